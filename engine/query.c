@@ -1,0 +1,247 @@
+/* A query's life: made, parsed, planned, started and freed. */
+#include "engine/internal.h"
+
+#include "redland/rasqal_r2r.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+WeirQuery *weir_query_new(WeirEngine *engine)
+{
+    engine_begin(engine);
+    WeirQuery *query = NULL;
+    if (ARRAY_RESERVE(&engine->memory, &engine->queries, 1) == WEIR_OK)
+        query = memory_alloc(&engine->memory, sizeof *query);
+    if (!query) {
+        engine_explain(engine, &engine->error, WEIR_NO_MEMORY);
+        return NULL;
+    }
+    *query = (WeirQuery){.engine = engine,
+                         .r2r_kind = engine->r2r,
+                         .entailment = engine->entailment,
+                         .algebra = query_make(&query->memory, &engine->dictionary),
+                         .text = {.memory = &query->memory}};
+    memory_init_account(&query->memory, &engine->memory);
+    return engine->queries.items[engine->queries.count++] = query;
+}
+
+void query_drop_state(WeirQuery *query)
+{
+    if (query->r2r) {
+        results_free(&query->results);
+        query->r2r->free(query->r2r);
+        query->r2r = NULL;
+    }
+    runtime_free(&query->runtime);
+}
+
+void query_destroy(WeirQuery *query)
+{
+    WeirEngine *engine = query->engine;
+    query->state = QUERY_STOPPED;
+    if (query->output)
+        query->output->producer = NULL;
+    query_task_leave(query);
+    for (size_t i = 0; i < engine->queries.count; i++)
+        if (engine->queries.items[i] == query)
+            ARRAY_REMOVE(&engine->queries, i);
+    plan_free(&query->plan);
+    query_free(&query->algebra);
+    term_release(&engine->dictionary, query->name);
+    buffer_free(&query->text);
+    memory_free(query->base);
+    memory_free(query->subscribers.items);
+    memory_free(query);
+}
+
+void weir_query_free(WeirQuery *query)
+{
+    if (!query)
+        return;
+    WeirEngine *engine = query->engine;
+    if (engine->busy) {
+        query->state = QUERY_STOPPED;
+        query->freed = engine->has_stopped = true;
+    } else {
+        query_destroy(query);
+        dictionary_sweep(&engine->dictionary);
+    }
+}
+
+static WeirStatus require_new(const WeirQuery *query, const char *text)
+{
+    Error *error = &query->engine->error;
+    if (query->state != QUERY_NEW)
+        return error_set(error, WEIR_BAD_STATE, "the query is parsed already: make a new one");
+    if (!text || !term_view_is_valid(weir_iri(text)))
+        return error_set(error, WEIR_BAD_ARGUMENT, "the text is missing, or not UTF-8");
+    return WEIR_OK;
+}
+
+static WeirStatus set_name(WeirQuery *query, Term name)
+{
+    if (!name)
+        return WEIR_NO_MEMORY;
+    term_release(&query->engine->dictionary, query->name);
+    query->name = term_retain(name);
+    return WEIR_OK;
+}
+
+WeirStatus weir_query_set_default_name(WeirQuery *query, const char *name)
+{
+    engine_begin(query->engine);
+    TRY(require_new(query, name));
+    return engine_settle(query->engine,
+                         set_name(query, intern_iri(&query->engine->dictionary, text_of(name))));
+}
+
+WeirStatus weir_query_set_base(WeirQuery *query, const char *iri)
+{
+    engine_begin(query->engine);
+    TRY(require_new(query, iri));
+    memory_free(query->base);
+    query->base = memory_copy_string(&query->memory, iri);
+    return engine_settle(query->engine, query->base ? WEIR_OK : WEIR_NO_MEMORY);
+}
+
+void weir_query_set_seed(WeirQuery *query, uint64_t seed)
+{
+    query->seed = seed;
+}
+
+static WeirStatus parse(WeirQuery *query, Text text)
+{
+    WeirEngine *engine = query->engine;
+    ParseOptions options = engine->limits;
+    options.base = query->base;
+    TRY(query_parse(&query->algebra, text, &options, &engine->error));
+    if (query->algebra.name)
+        return set_name(query, query->algebra.name);
+    if (query->name)
+        return WEIR_OK;
+    char name[48];
+    (void)snprintf(name, sizeof name, "urn:weir:query:%" PRIu64, ++engine->unnamed_queries);
+    return set_name(query, intern_iri(&engine->dictionary, text_of(name)));
+}
+
+WeirStatus weir_query_parse(WeirQuery *query, const char *text, size_t length)
+{
+    engine_begin(query->engine);
+    TRY(require_new(query, text ? "" : NULL));
+    WeirStatus status = parse(query, (Text){text, length});
+    if (status == WEIR_OK)
+        query->state = QUERY_PARSED;
+    else
+        query_free(&query->algebra);
+    return engine_settle(query->engine, status);
+}
+
+WeirStatus query_require_parsed(const WeirQuery *query)
+{
+    if (query->state == QUERY_PARSED)
+        return WEIR_OK;
+    return error_set(&query->engine->error, WEIR_BAD_STATE, "the query %s",
+                     query->state == QUERY_NEW ? "is not parsed yet" : "was registered already");
+}
+
+WeirStatus query_make_plan(WeirQuery *query)
+{
+    if (query->plan.root)
+        return WEIR_OK;
+    WeirEngine *engine = query->engine;
+    WeirStatus status = plan_build(&query->plan, &query->memory, &query->algebra,
+                                   &(PlanOptions){.functions = &engine->functions}, &engine->error);
+    if (status != WEIR_OK)
+        plan_free(&query->plan);
+    return status;
+}
+
+WeirStatus query_require_graphs(const WeirQuery *query, const Dataset *more)
+{
+    for (size_t i = 0; i < query->algebra.from.count; i++) {
+        FromClause from = query->algebra.from.items[i];
+        if (!dataset_has_graph(&query->engine->data, from.iri) &&
+            !(more && dataset_has_graph(more, from.iri)))
+            return error_at(&query->engine->error, WEIR_NOT_FOUND, from.place,
+                            "the graph <%s> is not loaded, and a query opens no file: load it "
+                            "first, as with --data IRI=FILE",
+                            term_string(from.iri).bytes);
+    }
+    return WEIR_OK;
+}
+
+static bool ask_watch(void *data, uint64_t steps)
+{
+    const WeirQuery *query = data;
+    const WeirEngine *engine = query->engine;
+    return !engine->watch || engine->watch(engine->watch_data, query, steps);
+}
+
+WeirStatus query_start(WeirQuery *query, const Feeds *feeds, SharedStars *stars, WeirR2S r2s)
+{
+    WeirEngine *engine = query->engine;
+    Runtime *runtime = &query->runtime;
+    *runtime = runtime_make(&query->memory, &engine->dictionary, &engine->error);
+    runtime->base = query->algebra.base;
+    runtime->seed = hash_text(query->seed, term_string(query->name));
+    runtime->watch = ask_watch;
+    runtime->watch_data = query;
+    if (query->r2r_kind == WEIR_R2R_RASQAL)
+        TRY(rasqal_r2r_new(&query->plan, runtime, feeds, &query->r2r));
+    else
+        TRY(incremental_new(&(IncrementalSetup){&query->plan, runtime, feeds, stars, NULL},
+                            &query->r2r));
+    query->results = results_make(runtime, &query->algebra, query->r2r, r2s);
+    runtime->error = &query->error;
+    return WEIR_OK;
+}
+
+WeirStatus query_evaluate(WeirQuery *query, WeirTime now)
+{
+    const Batch *changes = NULL;
+    TRY(runtime_begin(&query->runtime, now));
+    TRY(query->r2r->evaluate(query->r2r, &changes));
+    return results_apply(&query->results, changes);
+}
+
+static WeirStatus check(WeirQuery *query, Feeds *feeds)
+{
+    TRY(query_require_parsed(query));
+    TRY(query_make_plan(query));
+    TRY(feeds_init(feeds, &query->memory, &query->engine->dictionary, query->algebra.windows.count));
+    WeirStatus status = query_start(query, feeds, NULL, query->algebra.r2s);
+    query_drop_state(query);
+    return status;
+}
+
+WeirStatus weir_query_check(WeirQuery *query)
+{
+    Feeds feeds = {0};
+    engine_begin(query->engine);
+    WeirStatus status = check(query, &feeds);
+    feeds_free(&feeds);
+    return engine_settle(query->engine, status);
+}
+
+WeirStatus weir_query_subscribe(WeirQuery *query, WeirReportFunc report, void *data)
+{
+    engine_begin(query->engine);
+    /* Places are given up only here, and not while the list may be being walked. */
+    for (size_t i = query->subscribers.count; i-- > 0 && !query->engine->busy;)
+        if (!query->subscribers.items[i].report)
+            ARRAY_REMOVE(&query->subscribers, i);
+    return engine_settle(query->engine,
+                         ARRAY_PUSH(&query->memory, &query->subscribers, (Subscriber){report, data}));
+}
+
+void weir_query_unsubscribe(WeirQuery *query, WeirReportFunc report, void *data)
+{
+    for (size_t i = 0; i < query->subscribers.count; i++)
+        if (query->subscribers.items[i].report == report && query->subscribers.items[i].data == data)
+            query->subscribers.items[i].report = NULL;
+}
+
+void weir_query_set_paused(WeirQuery *query, bool paused)
+{
+    query->paused = paused;
+}

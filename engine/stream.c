@@ -1,0 +1,240 @@
+/* Named streams of RDF events. */
+#include "engine/internal.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+WeirStream *engine_find_stream(const WeirEngine *engine, Term iri)
+{
+    EntryId id = table_find(&engine->stream_names, &iri);
+    return id ? *(WeirStream **)table_value(&engine->stream_names, id) : NULL;
+}
+
+WeirStream *engine_stream_of(WeirEngine *engine, Term iri)
+{
+    WeirStream *stream = engine_find_stream(engine, iri);
+    if (stream || !iri || ARRAY_RESERVE(&engine->memory, &engine->streams, 1) != WEIR_OK)
+        return stream;
+    stream = memory_alloc(&engine->memory, sizeof *stream);
+    EntryId id = stream ? table_add(&engine->stream_names, &iri) : 0;
+    if (!id) {
+        memory_free(stream);
+        return NULL;
+    }
+    *stream = (WeirStream){.engine = engine,
+                           .iri = term_retain(iri),
+                           .flow = stream_make(&engine->memory),
+                           .interest = {.predicates = holds_make(&engine->memory, &engine->dictionary)}};
+    *(WeirStream **)table_value(&engine->stream_names, id) = stream;
+    return engine->streams.items[engine->streams.count++] = stream;
+}
+
+WeirStream *weir_engine_stream(WeirEngine *engine, const char *iri)
+{
+    engine_begin(engine);
+    WeirStream *stream = engine_stream_of(engine, intern_iri(&engine->dictionary, text_of(iri)));
+    if (!stream)
+        engine_explain(engine, &engine->error, WEIR_NO_MEMORY);
+    return stream;
+}
+
+void engine_stream_free(WeirStream *stream)
+{
+    term_release(&stream->engine->dictionary, stream->iri);
+    holds_free(&stream->interest.predicates);
+    stream_free(&stream->flow);
+    memory_free(stream);
+}
+
+WeirStatus weir_stream_remove(WeirStream *stream)
+{
+    WeirEngine *engine = stream->engine;
+    if (stream->producer || stream->flow.inlets.count || engine->busy)
+        return error_set(&engine->error, WEIR_BAD_STATE,
+                         "the stream <%s> is in use: remove its queries first",
+                         weir_stream_iri(stream));
+    table_remove(&engine->stream_names, table_find(&engine->stream_names, &stream->iri));
+    for (size_t i = 0; i < engine->streams.count; i++)
+        if (engine->streams.items[i] == stream)
+            ARRAY_REMOVE(&engine->streams, i);
+    engine_stream_free(stream);
+    return WEIR_OK;
+}
+
+const char *weir_stream_iri(const WeirStream *stream)
+{
+    return term_string(stream->iri).bytes;
+}
+
+WeirStatus weir_stream_set_lateness(WeirStream *stream, int64_t lateness_ms)
+{
+    if (lateness_ms < 0 || lateness_ms > WEIR_TIME_MAX)
+        return error_set(&stream->engine->error, WEIR_BAD_ARGUMENT,
+                         "a lateness lies between 0 and WEIR_TIME_MAX");
+    stream->flow.lateness_ms = lateness_ms;
+    return WEIR_OK;
+}
+
+void weir_stream_set_manual_progress(WeirStream *stream, bool manual)
+{
+    stream->flow.manual_progress = manual;
+}
+
+WeirTime weir_stream_progress(const WeirStream *stream)
+{
+    return stream_progress(&stream->flow);
+}
+
+uint64_t weir_stream_event_count(const WeirStream *stream)
+{
+    return stream->flow.count;
+}
+
+uint64_t weir_stream_late_count(const WeirStream *stream)
+{
+    return stream->flow.late_count;
+}
+
+WeirQuery *weir_stream_producer(const WeirStream *stream)
+{
+    return stream->producer;
+}
+
+void weir_stream_follow(WeirStream *stream, WeirFollowFunc follow, void *data)
+{
+    stream->follow = follow;
+    stream->follow_data = data;
+}
+
+static WeirStatus check_time(Error *error, WeirTime time)
+{
+    if (time >= WEIR_TIME_MIN && time <= WEIR_TIME_MAX)
+        return WEIR_OK;
+    return error_set(error, WEIR_LIMIT,
+                     "the time %" PRId64 " ms is over 36 million years from 1970: check its unit",
+                     time);
+}
+
+static WeirStatus check_writable(const WeirStream *stream)
+{
+    Error *error = &stream->engine->error;
+    if (stream->producer)
+        return error_set(error, WEIR_BAD_STATE,
+                         "the stream <%s> is a query's output: write to another one",
+                         weir_stream_iri(stream));
+    if (stream->flow.ended)
+        return error_set(error, WEIR_BAD_STATE, "the stream <%s> has ended", weir_stream_iri(stream));
+    return WEIR_OK;
+}
+
+/* An event with no name gets one that a replay of its stream would give it too. */
+static Term name_for(const WeirStream *stream, const WeirGraph *graph)
+{
+    Dictionary *dictionary = &stream->engine->dictionary;
+    if (graph && graph->name.kind)
+        return graph_intern(graph, graph->name, dictionary);
+    char label[48];
+    (void)snprintf(label, sizeof label, "e%" PRIx64 "n%" PRIu64,
+                   hash_text(0, term_string(stream->iri)), stream->flow.count);
+    return intern_blank(dictionary, text_of(label));
+}
+
+/* Takes over the reference to `event`, which is NULL if there was no memory for it. */
+static WeirStatus deliver(WeirStream *stream, Event *event, const WeirGraph *graph)
+{
+    if (!event)
+        return WEIR_NO_MEMORY;
+    WeirStatus status = WEIR_OK;
+    if (stream->interest.graphs)
+        status = event_set_name(event, name_for(stream, graph));
+    if (status == WEIR_OK)
+        status = stream_put(&stream->flow, &event->element);
+    element_release(&event->element);
+    return status;
+}
+
+static void tell_follower(WeirStream *stream, const WeirGraph *graph, WeirTime time)
+{
+    bool busy = stream->engine->busy;
+    stream->engine->busy = true;
+    stream->follow(stream->follow_data, graph, time);
+    stream->engine->busy = busy;
+}
+
+static WeirStatus explain_late(WeirStream *stream, WeirStatus status, WeirTime time)
+{
+    char when[WEIR_TIME_TEXT_SIZE];
+    char progress[WEIR_TIME_TEXT_SIZE];
+    weir_time_format(time, when);
+    weir_time_format(stream->flow.progress, progress);
+    return error_set(&stream->engine->error, status,
+                     "the event at %s is late, since its stream has reached %s; %s", when, progress,
+                     status == WEIR_LATE ? "it is dropped" : "it joins only the windows still open");
+}
+
+static WeirStatus put(WeirStream *stream, const WeirGraph *graph, WeirTime time)
+{
+    WeirEngine *engine = stream->engine;
+    TRY(check_writable(stream));
+    TRY(check_time(&engine->error, time));
+    bool keeps_all = stream->interest.any_predicate || engine->keep_all_triples;
+    WeirStatus status = deliver(
+        stream, event_from_graph(&engine->events, graph, keeps_all ? NULL : &stream->interest, time),
+        graph);
+    if (status == WEIR_NO_MEMORY)
+        return status;
+    if (stream->follow)
+        tell_follower(stream, graph, time);
+    return status == WEIR_OK ? WEIR_OK : explain_late(stream, status, time);
+}
+
+WeirStatus weir_stream_put(WeirStream *stream, const WeirGraph *graph, WeirTime time)
+{
+    engine_begin(stream->engine);
+    return engine_settle(stream->engine, put(stream, graph, time));
+}
+
+WeirStatus stream_put_report(WeirStream *stream, const WeirReport *report)
+{
+    WeirEngine *engine = stream->engine;
+    TRY(check_time(&stream->producer->error, report->time));
+    Event *event = event_from_terms(&engine->events, report->cells, report->row_count, report->time);
+    if (deliver(stream, event, NULL) == WEIR_NO_MEMORY)
+        return WEIR_NO_MEMORY;
+    if (!stream->follow)
+        return WEIR_OK;
+
+    WeirGraph graph = graph_make(&engine->memory);
+    WeirStatus status = WEIR_OK;
+    for (size_t i = 0; i < report->row_count && status == WEIR_OK; i++)
+        status = graph_append_terms(&graph, report->cells + 3 * i);
+    if (status == WEIR_OK)
+        tell_follower(stream, &graph, report->time);
+    graph_free(&graph);
+    return status;
+}
+
+static WeirStatus advance(WeirStream *stream, WeirTime time)
+{
+    if (time <= stream_progress(&stream->flow))
+        return WEIR_OK;
+    TRY(check_writable(stream));
+    if (time == WEIR_TIME_END) {
+        stream_end(&stream->flow);
+    } else if (time >= WEIR_TIME_MIN) {
+        TRY(check_time(&stream->engine->error, time));
+        stream_advance(&stream->flow, time);
+    }
+    return WEIR_OK;
+}
+
+WeirStatus weir_stream_advance(WeirStream *stream, WeirTime time)
+{
+    engine_begin(stream->engine);
+    return engine_settle(stream->engine, advance(stream, time));
+}
+
+WeirStatus weir_stream_end(WeirStream *stream)
+{
+    return weir_stream_advance(stream, WEIR_TIME_END);
+}

@@ -1,0 +1,12 @@
+library_sources += files(
+  'calendar.c',
+  'hash.c',
+  'memory.c',
+  'status.c',
+  'table.c',
+  'text.c',
+  'workspace.c',
+)
+library_dependencies += compiler.find_library('unistring')
+library_dependencies += compiler.find_library('m')
+library_dependencies += dependency('libxxhash').partial_dependency(compile_args: true, includes: true)

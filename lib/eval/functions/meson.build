@@ -1,0 +1,5 @@
+library_sources += files(
+  'arithmetic.c',
+  'compare.c',
+  'function.c',
+)

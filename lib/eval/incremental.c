@@ -1,0 +1,194 @@
+#include "eval/incremental.h"
+
+#include "eval/operators/operator.h"
+
+struct SharedStar {
+    Workspace workspace;
+    Operator *op;
+    size_t users;
+    bool is_current; /* it has read the feeds as they now are */
+    WeirStatus status;
+};
+
+typedef struct {
+    R2R base;
+    IncrementalSetup setup;
+    Workspace workspace;
+    Operator **operators; /* by step; NULL for a step that nothing needs */
+    SharedStar **shared;  /* by step; not NULL where the operator is a shared one */
+} Incremental;
+
+static void operator_free(Operator *self)
+{
+    if (self && self->free)
+        self->free(self);
+    if (self)
+        batch_free(&self->changes);
+}
+
+static WeirStatus operator_run(Operator *self, Runtime *runtime)
+{
+    batch_clear(&self->changes);
+    return self->run(self, runtime);
+}
+
+void shared_stars_expire(SharedStars *shared)
+{
+    for (size_t i = 0; i < shared->stars.count; i++)
+        shared->stars.items[i]->is_current = false;
+}
+
+void shared_stars_free(SharedStars *shared)
+{
+    memory_free(shared->stars.items);
+}
+
+static void release_star(SharedStars *shared, SharedStar *star)
+{
+    if (--star->users)
+        return;
+    for (size_t i = 0; i < shared->stars.count; i++)
+        if (shared->stars.items[i] == star)
+            ARRAY_REMOVE(&shared->stars, i);
+    operator_free(star->op);
+    workspace_free(&star->workspace);
+    memory_free(star);
+}
+
+static Operator *share_star(Incremental *self, Builder builder, const Step *step)
+{
+    SharedStars *shared = self->setup.shared;
+    SharedStar *star = NULL;
+    for (size_t i = 0; i < shared->stars.count && !star; i++)
+        if (star_serves(shared->stars.items[i]->op, step))
+            star = shared->stars.items[i];
+    if (!star) {
+        workspace_check(builder.workspace, ARRAY_RESERVE(shared->memory, &shared->stars, 1));
+        star = memory_zeroed(shared->memory, 1, sizeof *star);
+        if (!star)
+            workspace_fail(builder.workspace, WEIR_NO_MEMORY, NO_PLACE, "out of memory");
+        shared->stars.items[shared->stars.count++] = star;
+    }
+    star->users++;
+    self->shared[step->index] = star;
+    if (!star->op) {
+        /* It has memory of its own, but a failure leaves by the query's way out. */
+        star->workspace = (Workspace){
+            .memory = shared->memory, .exit = self->workspace.exit, .error = self->workspace.error};
+        builder.workspace = &star->workspace;
+        star->op = star_operator(&builder, step);
+    }
+    return star->op;
+}
+
+static void build(void *data)
+{
+    static Operator *(*const makers[])(const Builder *, const Step *) = {
+        [STEP_VALUES] = values_operator,     [STEP_CLOCK] = clock_operator,
+        [STEP_PARAMETERS] = union_operator,  [STEP_STAR] = star_operator,
+        [STEP_SCAN] = scan_operator,         [STEP_JOIN] = join_operator,
+        [STEP_OPTIONAL] = join_operator,     [STEP_MINUS] = join_operator,
+        [STEP_EXISTS] = join_operator,       [STEP_UNION] = union_operator,
+        [STEP_PROJECT] = union_operator,     [STEP_FILTER] = filter_operator,
+        [STEP_EXTEND] = extend_operator,     [STEP_DRAW] = draw_operator,
+        [STEP_DISTINCT] = distinct_operator, [STEP_GROUP] = group_operator,
+        [STEP_SLICE] = slice_operator,       [STEP_CLOSURE] = closure_operator,
+    };
+    Incremental *self = data;
+    const IncrementalSetup *setup = &self->setup;
+    const Plan *plan = setup->plan;
+    self->shared = workspace_alloc(&self->workspace, plan->steps.count, sizeof(void *));
+    self->operators = workspace_alloc(&self->workspace, plan->steps.count, sizeof(void *));
+    Builder builder = {&self->workspace, setup->runtime,    plan,
+                       setup->feeds,     setup->parameters, self->operators};
+    for (size_t i = 0; i < plan->steps.count; i++) {
+        const Step *step = plan->steps.items[i];
+        if (step->is_needed && step->kind == STEP_STAR && setup->shared)
+            self->operators[i] = share_star(self, builder, step);
+        else if (step->is_needed)
+            self->operators[i] = makers[step->kind](&builder, step);
+    }
+    self->base.projected = plan->projected;
+    self->base.order = new_row_order(&builder, plan->root->columns, plan->order);
+}
+
+/* The first query that needs a shared star runs it. If that fails, the star is of no use to any. */
+static WeirStatus run_shared(SharedStar *star, Runtime *runtime)
+{
+    if (!star->is_current && star->status == WEIR_OK)
+        star->status = operator_run(star->op, runtime);
+    star->is_current = true;
+    return star->status;
+}
+
+static WeirStatus evaluate(R2R *r2r, const Batch **changes)
+{
+    Incremental *self = (Incremental *)r2r;
+    const Plan *plan = self->setup.plan;
+    for (size_t i = 0; i < plan->steps.count; i++) {
+        if (self->shared[i])
+            TRY(run_shared(self->shared[i], self->setup.runtime));
+        else if (self->operators[i])
+            TRY(operator_run(self->operators[i], self->setup.runtime));
+    }
+    *changes = &self->operators[plan->root->index]->changes;
+    return WEIR_OK;
+}
+
+static bool follows_clock(const R2R *r2r)
+{
+    const Incremental *self = (const Incremental *)r2r;
+    for (size_t i = 0; i < self->setup.plan->steps.count; i++) {
+        const Step *step = self->setup.plan->steps.items[i];
+        if (step->is_needed && step->kind == STEP_JOIN && step->inputs.items[1]->kind == STEP_CLOCK &&
+            join_has_left_rows(self->operators[i]))
+            return true;
+    }
+    return false;
+}
+
+static void incremental_free(R2R *r2r)
+{
+    Incremental *self = (Incremental *)r2r;
+    for (size_t i = 0; self->operators && i < self->setup.plan->steps.count; i++) {
+        if (self->shared[i])
+            release_star(self->setup.shared, self->shared[i]);
+        else
+            operator_free(self->operators[i]);
+    }
+    workspace_free(&self->workspace);
+    memory_free(self);
+}
+
+WeirStatus incremental_new(const IncrementalSetup *setup, R2R **r2r)
+{
+    Memory *memory = setup->runtime->memory;
+    Incremental *self = memory_alloc(memory, sizeof *self);
+    if (!self)
+        return WEIR_NO_MEMORY;
+    *self = (Incremental){
+        .base = {.evaluate = evaluate, .follows_clock = follows_clock, .free = incremental_free},
+        .setup = *setup,
+        .workspace = {.memory = memory}};
+    WeirStatus status = workspace_run(&self->workspace, setup->runtime->error, build, self);
+    if (status == WEIR_OK)
+        *r2r = &self->base;
+    else
+        incremental_free(&self->base);
+    return status;
+}
+
+const Pattern *incremental_unmatched_pattern(const R2R *r2r)
+{
+    const Incremental *self = (const Incremental *)r2r;
+    for (size_t i = 0; r2r->evaluate == evaluate && i < self->setup.plan->steps.count; i++) {
+        const Step *step = self->setup.plan->steps.items[i];
+        for (size_t arm = 0; step->is_needed && arm < step->scan.arms.count; arm++) {
+            bool matched = step->kind == STEP_STAR ? star_arm_has_matched(self->operators[i], arm)
+                                                   : scan_has_matched(self->operators[i]);
+            if (!matched && step->scan.arms.items[arm].written)
+                return step->scan.arms.items[arm].written;
+        }
+    }
+    return NULL;
+}

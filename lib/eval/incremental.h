@@ -1,0 +1,36 @@
+/* The incremental R2R operator: one operator for each step of a plan, run in order. One-shot SPARQL
+ * is the same operators, fed once. */
+#ifndef EVAL_INCREMENTAL_H
+#define EVAL_INCREMENTAL_H
+
+#include "eval/plan/plan.h"
+#include "eval/r2r.h"
+
+typedef struct SharedStar SharedStar;
+
+/* The stars over one set of feeds. Queries that have the same star read one operator's changes, so
+ * all of them must be made before the feeds' first row, and evaluated at every instant. */
+typedef struct {
+    Memory *memory;
+    ARRAY(SharedStar *) stars;
+} SharedStars;
+
+/* Call it before the queries' own evaluations. */
+void shared_stars_expire(SharedStars *shared);
+void shared_stars_free(SharedStars *shared);
+
+typedef struct {
+    const Plan *plan;
+    Runtime *runtime;
+    const Feeds *feeds;
+    SharedStars *shared;     /* or NULL */
+    const Batch *parameters; /* if the plan has any: their changes, at each evaluation */
+} IncrementalSetup;
+
+/* All that the setup points to must outlive the operator. */
+WeirStatus incremental_new(const IncrementalSetup *setup, R2R **r2r);
+
+/* The first written pattern that no triple has matched, or NULL. */
+const Pattern *incremental_unmatched_pattern(const R2R *r2r);
+
+#endif

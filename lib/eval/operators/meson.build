@@ -1,0 +1,15 @@
+library_sources += files(
+  'accumulator.c',
+  'closure.c',
+  'distinct.c',
+  'extend.c',
+  'filter.c',
+  'group.c',
+  'join.c',
+  'operator.c',
+  'scan.c',
+  'slice.c',
+  'star.c',
+  'union.c',
+  'values.c',
+)

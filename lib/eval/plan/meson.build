@@ -1,0 +1,10 @@
+library_sources += files(
+  'plan.c',
+  'plan_expression.c',
+  'plan_join.c',
+  'plan_path.c',
+  'plan_pattern.c',
+  'plan_select.c',
+  'steps.c',
+  'var_set.c',
+)

@@ -1,0 +1,137 @@
+/* A plan: the query as steps of a relational algebra over bags, each fed by earlier ones.
+ *
+ * Variables past the query's own are the planner's. A step passes on only the columns that a later
+ * one needs; weights make that safe. */
+#ifndef EVAL_PLAN_PLAN_H
+#define EVAL_PLAN_PLAN_H
+
+#include "eval/feeds.h"
+#include "eval/plan/var_set.h"
+#include "eval/runtime.h"
+
+#define MAX_STAR_ARMS 16
+
+typedef enum {
+    STEP_VALUES,     /* values */
+    STEP_CLOCK,      /* one row: `var` is NOW() */
+    STEP_PARAMETERS, /* rows from the caller, with the variables of `values` */
+    STEP_STAR,       /* scan: patterns with one subject and constant predicates */
+    STEP_SCAN,       /* scan: any one pattern */
+    STEP_JOIN,
+    STEP_OPTIONAL, /* expr, or NULL */
+    STEP_MINUS,    /* keys: the variables that count as shared; copies: unless substituted */
+    STEP_EXISTS,   /* `var` says whether the second input has a match */
+    STEP_UNION,
+    STEP_PROJECT, /* copies */
+    STEP_FILTER,  /* expr */
+    STEP_EXTEND,  /* expr, var */
+    STEP_DRAW,    /* the same, for an expression whose value must be stored */
+    STEP_DISTINCT,
+    STEP_GROUP,  /* keys, aggregates; a second input lists the groups that exist with no row */
+    STEP_SLICE,  /* order, offset and limit, for each value of `keys` */
+    STEP_CLOSURE /* closure: where the first input's edges lead from the second's starts */
+} StepKind;
+
+typedef LIST(FeedId) FeedIds;
+
+/* A slot that matches anything, and binds nothing. */
+#define ANY_SLOT ((Slot){UNBOUND, NO_VAR})
+
+typedef struct {
+    Slot predicate;
+    Slot object;
+    const Pattern *written; /* or NULL */
+} Arm;
+
+/* The set of triples, or with a graph quads, in the union of some feeds. */
+typedef struct {
+    FeedIds feeds;
+    Slot subject;
+    Slot graph;
+    Slot time;
+    LIST(Arm) arms;
+} Scan;
+
+typedef struct {
+    Var from;
+    Var to;
+} Copy;
+
+typedef LIST(Copy) Copies;
+
+typedef struct {
+    Builtin builtin;
+    bool distinct;
+    VarSet arguments; /* one variable; for COUNT(*) none, and for COUNT(DISTINCT *) all */
+    bool whole_row;
+    Term separator;
+    Var result;
+} Aggregate;
+
+typedef struct {
+    Var var;
+    bool descending;
+} VarOrder;
+
+typedef LIST(VarOrder) VarOrders;
+typedef struct Step Step;
+typedef LIST(Step *) Steps;
+
+struct Step {
+    StepKind kind;
+    size_t index;
+    Steps inputs;
+    VarSet vars;    /* what its rows may bind */
+    VarSet certain; /* what they always bind, or what must match exactly even where unbound */
+    VarSet uses;    /* what it reads of its inputs for itself */
+    bool is_static; /* it depends on no window and no clock */
+
+    bool is_needed;
+    VarSet needed;
+    Vars columns; /* `needed`, in the order of its rows' cells */
+
+    const Pattern *values;
+    Scan scan;
+    const Expr *expr;
+    Var var;
+    Copies copies;
+    VarSet keys;
+    LIST(Aggregate) aggregates;
+    VarOrders order;
+    int64_t offset;
+    int64_t limit;
+    struct {
+        Var graph; /* or NO_VAR */
+        Var from;
+        Var to;
+    } closure;
+};
+
+typedef struct {
+    Workspace workspace;
+    const Query *query;
+    Steps steps; /* inputs come before the steps that read them */
+    Step *root;  /* its columns are as R2R has them */
+    size_t projected;
+    VarOrders order;
+    LIST(CustomFunction) functions; /* the ones that it calls */
+} Plan;
+
+typedef struct {
+    const CustomFunctions *functions; /* or NULL */
+    /* Variables that the caller binds, as if they were written as constants. */
+    const Var *parameters;
+    size_t parameter_count;
+} PlanOptions;
+
+/* The query must outlive the plan. Whether or not this succeeds, the caller frees the plan. */
+WeirStatus plan_build(Plan *plan, Memory *memory, Query *query, const PlanOptions *options,
+                      Error *error);
+void plan_free(Plan *plan);
+
+bool plan_reads_feed(const Plan *plan, FeedId feed);
+
+/* Adds what the plan reads of one feed to `interest`, or with a `sign` of -1 takes it away. */
+WeirStatus plan_add_interest(const Plan *plan, FeedId feed, Interest *interest, int sign);
+
+#endif

@@ -1,0 +1,186 @@
+/* Grouping, SELECT's expressions and the solution modifiers (SPARQL 1.1, 18.2.4 and 18.2.5). */
+#include "eval/plan/planner.h"
+
+/* A SELECT's expressions, as they are once aggregates have become variables. */
+typedef struct {
+    Planner *planner;
+    const Scope *scope;
+    Step *step; /* before the grouping */
+    VarSet ungrouped;
+    LIST(Aggregate) aggregates;
+    Exprs having;
+    Exprs projected; /* NULL for a plain variable */
+    Exprs order;
+} Selection;
+
+static VarSet visible_vars(Planner *planner, VarSet vars)
+{
+    const Query *query = planner->query;
+    Vars visible = {0};
+    for (size_t i = 0; i < vars.count; i++)
+        if (vars.items[i] < query->variables.count && !query->variables.items[vars.items[i]].is_blank)
+            LIST_PUSH(planner->workspace, &visible, vars.items[i]);
+    return (VarSet){visible.items, visible.count};
+}
+
+static bool same_aggregate(const Aggregate *a, const Aggregate *b)
+{
+    return a->builtin == b->builtin && a->distinct == b->distinct && a->whole_row == b->whole_row &&
+           a->separator == b->separator && a->arguments.count == b->arguments.count &&
+           set_contains(a->arguments, b->arguments);
+}
+
+static Var add_aggregate(Selection *selection, const Expr *call)
+{
+    Planner *planner = selection->planner;
+    Aggregate aggregate = {.builtin = call->builtin,
+                           .distinct = call->distinct,
+                           .whole_row = !call->arguments.count,
+                           .separator = call->term};
+    if (call->arguments.count) {
+        Var var = NO_VAR;
+        selection->step =
+            plan_value(planner, selection->scope, selection->step, call->arguments.items[0], &var);
+        aggregate.arguments = set_of(planner->workspace, &var, 1);
+    } else if (call->distinct) {
+        aggregate.arguments = visible_vars(planner, selection->step->vars);
+    }
+    for (size_t i = 0; i < selection->aggregates.count; i++)
+        if (same_aggregate(&selection->aggregates.items[i], &aggregate))
+            return selection->aggregates.items[i].result;
+    aggregate.result = new_var(planner);
+    LIST_PUSH(planner->workspace, &selection->aggregates, aggregate);
+    return aggregate.result;
+}
+
+static Expr *lift_aggregates(Selection *selection, Expr *expr)
+{
+    Planner *planner = selection->planner;
+    if (expr && expr->kind == EXPR_VAR && set_has(selection->ungrouped, expr->var))
+        expr = call_expr(planner, FN_SAMPLE, expr, NULL);
+    if (!expr || expr->kind != EXPR_CALL)
+        return expr;
+    if (builtin_is_aggregate(expr->builtin))
+        return slot_expr(planner, var_slot(add_aggregate(selection, expr)));
+    Expr *copy = NEW(planner->workspace, Expr);
+    *copy = *expr;
+    copy->arguments = (Exprs){0};
+    for (size_t i = 0; i < expr->arguments.count; i++)
+        LIST_PUSH(planner->workspace, &copy->arguments,
+                  lift_aggregates(selection, expr->arguments.items[i]));
+    return copy;
+}
+
+static VarSet plan_keys(Selection *selection, const Select *select)
+{
+    Planner *planner = selection->planner;
+    VarSet keys = domain_vars(selection->scope);
+    for (size_t i = 0; i < select->group_by.count; i++) {
+        Assignment key = select->group_by.items[i];
+        Var var = key.var == NO_VAR ? new_var(planner) : key.var;
+        if (key.expr)
+            selection->step = plan_extend(planner, selection->scope, selection->step, key.expr, var);
+        keys = set_with(planner->workspace, keys, var);
+    }
+    return keys;
+}
+
+static Step *plan_grouping(Selection *selection, const Select *select)
+{
+    Planner *planner = selection->planner;
+    Workspace *workspace = planner->workspace;
+    VarSet keys = plan_keys(selection, select);
+    if (select->grouped)
+        selection->ungrouped = set_difference(workspace, selection->step->vars, keys);
+    for (size_t i = 0; i < select->having.count; i++)
+        LIST_PUSH(workspace, &selection->having, lift_aggregates(selection, select->having.items[i]));
+    for (size_t i = 0; i < select->projection.count; i++) {
+        Assignment item = select->projection.items[i];
+        LIST_PUSH(workspace, &selection->projected, lift_aggregates(selection, item.expr));
+        selection->ungrouped = set_difference(workspace, selection->ungrouped, (VarSet){&item.var, 1});
+    }
+    for (size_t i = 0; i < select->order_by.count; i++)
+        LIST_PUSH(workspace, &selection->order,
+                  lift_aggregates(selection, select->order_by.items[i].expr));
+    if (!select->grouped)
+        return selection->step;
+
+    /* Without GROUP BY there is one group, even of no rows. */
+    Step *always = NULL;
+    if (!select->group_by.count)
+        always = selection->scope->domain ? selection->scope->domain : row_step(planner, NO_VAR, 0);
+    Step *group = group_step(planner, selection->step, always, keys);
+    for (size_t i = 0; i < selection->aggregates.count; i++)
+        group_add(planner, group, selection->aggregates.items[i]);
+    return group;
+}
+
+static Step *slice_step(Planner *planner, Step *input, VarSet keys, VarOrders order, int64_t offset,
+                        int64_t limit)
+{
+    Step *step = new_step(planner, STEP_SLICE, input, NULL);
+    step->uses = input->vars; /* ties are broken by the whole row */
+    step->keys = keys;
+    step->order = order;
+    step->offset = offset;
+    step->limit = limit;
+    return step;
+}
+
+static VarSet projected_vars(Planner *planner, const Select *select)
+{
+    Vars vars = {0};
+    for (size_t i = 0; i < select->projection.count; i++)
+        LIST_PUSH(planner->workspace, &vars, select->projection.items[i].var);
+    return set_of(planner->workspace, vars.items, vars.count);
+}
+
+/* Only the variables that a subquery projects are the same as those outside it. */
+static Scope subquery_scope(Planner *planner, const Scope *scope, VarSet projected)
+{
+    Scope inner = *scope;
+    inner.given = (Copies){0};
+    for (size_t i = 0; i < scope->given.count; i++)
+        if (set_has(projected, scope->given.items[i].to))
+            LIST_PUSH(planner->workspace, &inner.given, scope->given.items[i]);
+    return inner;
+}
+
+Step *plan_select(Planner *planner, const Scope *scope, const Select *select, VarOrders *order)
+{
+    Workspace *workspace = planner->workspace;
+    VarSet kept = set_union(workspace, projected_vars(planner, select), domain_vars(scope));
+    Scope inner = order ? *scope : subquery_scope(planner, scope, kept);
+    Selection selection = {planner, &inner, .step = plan_group(planner, &inner, select->where)};
+    Step *step = plan_grouping(&selection, select);
+    for (size_t i = 0; i < selection.having.count; i++)
+        step = plan_filter(planner, &inner, step, selection.having.items[i]);
+    if (select->values)
+        step = join_step(planner, STEP_JOIN, step, values_step(planner, select->values));
+    for (size_t i = 0; i < selection.projected.count; i++)
+        if (selection.projected.items[i])
+            step = plan_extend(planner, &inner, step, selection.projected.items[i],
+                               select->projection.items[i].var);
+
+    bool sliced = select->offset || select->limit != NO_LIMIT;
+    VarOrders keys = {0};
+    VarSet with_keys = kept;
+    for (size_t i = 0; i < selection.order.count && (order || sliced); i++) {
+        VarOrder key = {.descending = select->order_by.items[i].descending};
+        step = plan_value(planner, &inner, step, selection.order.items[i], &key.var);
+        LIST_PUSH(workspace, &keys, key);
+        with_keys = set_with(workspace, with_keys, key.var);
+    }
+    step = project_step(planner, step, with_keys, (Copies){0});
+
+    /* DISTINCT keeps each row's first place in the order. */
+    if ((select->distinct || select->reduced) && with_keys.count > kept.count)
+        step = slice_step(planner, step, kept, keys, 0, 1);
+    else if (select->distinct || select->reduced)
+        step = distinct_step(planner, step, kept);
+    if (sliced)
+        step = slice_step(planner, step, domain_vars(scope), keys, select->offset, select->limit);
+    if (order)
+        *order = keys;
+    return order ? step : project_step(planner, step, kept, (Copies){0});
+}

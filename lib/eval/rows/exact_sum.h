@@ -1,0 +1,34 @@
+/* A sum of numbers from which any of them can be taken out again. Nothing is rounded until it is
+ * read, so it never drifts, and it recovers when a NaN, an infinity or an overflow leaves.
+ * A zeroed sum is empty. An update is O(1). */
+#ifndef EVAL_ROWS_EXACT_SUM_H
+#define EVAL_ROWS_EXACT_SUM_H
+
+#include "rdf/number.h"
+
+/* Digits are in base 2^64, and carry only when they are read. */
+enum { NEAR_DIGITS = 3 };
+
+typedef struct {
+    /* Finite doubles, as one long integer of units of 2^-1074. While they are of like size, a few
+     * digits from `first_digit` on are enough; after that `all_digits` has every one. */
+    Int128 near_digits[NEAR_DIGITS];
+    Int128 *all_digits;
+    int first_digit;
+    bool placed;
+    int64_t doubles;
+    int64_t floats;
+    int64_t decimals;
+    int64_t not_numbers;
+    int64_t infinities[2]; /* positive, negative */
+    Int128 integer_digits[2];
+    Int128 decimal_digits[2];
+} ExactSum;
+
+void exact_sum_free(ExactSum *sum);
+WeirStatus exact_sum_add(ExactSum *sum, Memory *memory, Number number, int64_t weight);
+
+/* In the widest type among the numbers. False if an integer or decimal sum does not fit. */
+bool exact_sum_read(const ExactSum *sum, Number *total);
+
+#endif

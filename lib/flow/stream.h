@@ -1,0 +1,53 @@
+/* A stream: progress, and the tasks' inlets that its elements go to.
+ *
+ * An element queues in each inlet at its own time, or at the stream's progress if it came behind
+ * that. So what it is late for depends on its own stream alone, however far a task lags. */
+#ifndef FLOW_STREAM_H
+#define FLOW_STREAM_H
+
+#include "flow/queue.h"
+#include "flow/window_spec.h"
+
+typedef struct Stream Stream;
+
+/* Where a stream's elements wait for one task. */
+typedef struct {
+    Stream *stream;
+    Queue queue;
+    ARRAY(const WindowSpec *) specs; /* of the windows that read it */
+    WeirStatus status;               /* not WEIR_OK once it has had to lose an element */
+    bool news;                       /* something happened since the task last ran */
+    bool received;                   /* it has had an element */
+    bool flushed;
+} Inlet;
+
+struct Stream {
+    Memory *memory;
+    ARRAY(Inlet *) inlets;
+    int64_t lateness_ms;
+    bool manual_progress;
+    bool ended;
+    WeirTime progress; /* where it stood before any end */
+    WeirTime newest;   /* the greatest element time */
+    uint64_t count;
+    uint64_t late_count;
+};
+
+Stream stream_make(Memory *memory);
+void stream_free(Stream *stream);
+
+WeirStatus stream_connect(Stream *stream, Inlet *inlet);
+void stream_disconnect(Inlet *inlet);
+
+/* Queues an element, whose time is within WEIR_TIME_MIN and WEIR_TIME_MAX, on a stream that has not
+ * ended. Gives WEIR_OK, WEIR_LATE or WEIR_PARTLY_LATE. The tasks are the caller's to run. */
+WeirStatus stream_put(Stream *stream, Element *element);
+void stream_advance(Stream *stream, WeirTime time);
+void stream_end(Stream *stream);
+
+static inline WeirTime stream_progress(const Stream *stream)
+{
+    return stream->ended ? WEIR_TIME_END : stream->progress;
+}
+
+#endif

@@ -1,0 +1,105 @@
+/* The one window implementation (S2R), for every shape and report policy.
+ *
+ * Each element, or part, has a key: its time, or its number in a count window. A snapshot holds the
+ * keys between two bounds that only ever rise. Elements wait unseen until a snapshot is taken, and
+ * only then is the content told what left and what entered. So a content always equals the latest
+ * snapshot, and the cost of a snapshot follows what changed. */
+#ifndef FLOW_WINDOW_H
+#define FLOW_WINDOW_H
+
+#include "flow/queue.h"
+#include "flow/window_spec.h"
+
+/* Where in its millisecond an instant lies. */
+typedef enum {
+    BEFORE_ELEMENTS,
+    AT_ELEMENT,
+    AFTER_ELEMENTS
+} Phase;
+
+typedef struct {
+    WeirTime time;
+    Phase phase;
+} Instant;
+
+static inline bool instant_before(Instant a, Instant b)
+{
+    return a.time != b.time ? a.time < b.time : a.phase < b.phase;
+}
+
+/* Told of each element, or part, that enters (+1) or leaves (-1). Those that leave come first. */
+typedef struct {
+    WeirStatus (*change)(void *data, Element *element, size_t part, int sign);
+    void *data;
+} Content;
+
+typedef struct {
+    WindowSpec spec;
+    Content content;
+    Queue waiting;
+    Queue held; /* the latest snapshot */
+
+    /* Instants to come; WEIR_TIME_END where there is none. */
+    WeirTime next_close;
+    WeirTime next_period;
+    WeirTime changed_at; /* an arrival that ON_CONTENT_CHANGE has yet to show */
+    WeirTime flush_at;
+
+    int64_t count;         /* the elements, or parts, added so far */
+    int64_t element_start; /* `count` before the newest element */
+    int64_t closed_count;  /* `count` at a count window's last close */
+    int64_t batched;       /* arrivals since the last tick */
+    WeirTime newest;       /* WEIR_TIME_START before the first element */
+    WeirTime session_start;
+
+    bool has_bounds;
+    WeirTime open;
+    WeirTime close;
+    bool spent; /* it has made its one report after the end */
+} Window;
+
+Window window_make(Memory *memory, const WindowSpec *spec, Content content);
+
+/* Releases the elements without telling the content. */
+void window_free(Window *window);
+
+/* Instants begin after the task's first element, on whichever stream. */
+void window_start(Window *window, WeirTime time);
+
+/* `now` is the element's time, or its stream's progress if the element came behind that. */
+WeirStatus window_add(Window *window, Element *element, WeirTime now);
+
+/* The next instant that needs no further element. */
+Instant window_next(const Window *window);
+WeirStatus window_snapshot(Window *window, Instant instant);
+
+/* Whether the element just added sets off a snapshot, and at which part: WHOLE_ELEMENT is its last.
+ * One element can close a SHAPE_PARTS window many times. */
+bool window_due_at_element(const Window *window, size_t *part);
+WeirStatus window_snapshot_at_element(Window *window, WeirTime time);
+
+/* Its stream has ended: elements that no snapshot has shown get one, no earlier than `time`. */
+void window_flush(Window *window, WeirTime time);
+
+/* Without a further element, snapshots before this time equal the latest one. */
+WeirTime window_unchanged_until(const Window *window);
+
+/* Passes over the instants before the last one that is at or before `time`. */
+void window_skip_to(Window *window, WeirTime time);
+
+/* The milliseconds between its instants; 0 if they do not recur by the clock. */
+int64_t window_beat_ms(const Window *window);
+
+/* True if NON_EMPTY_CONTENT holds back a report that the latest snapshot sets off. */
+static inline bool window_withholds(const Window *window)
+{
+    return (window->spec.policies & REPORT_NON_EMPTY_CONTENT) && !queue_size(&window->held);
+}
+
+/* The part that an item of `held` stands for. */
+static inline size_t window_part(const Window *window, const QueueItem *item)
+{
+    return window->spec.shape == SHAPE_PARTS ? (size_t)item->order : WHOLE_ELEMENT;
+}
+
+#endif

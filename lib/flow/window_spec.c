@@ -1,0 +1,68 @@
+#include "flow/window_spec.h"
+
+#include "base/calendar.h"
+
+bool spec_equal(const WindowSpec *a, const WindowSpec *b)
+{
+    return a->shape == b->shape && a->range == b->range && a->step == b->step &&
+           a->origin == b->origin && a->policies == b->policies && a->period_ms == b->period_ms &&
+           a->batch == b->batch;
+}
+
+static WeirTime grid_after(WeirTime origin, int64_t step, WeirTime time)
+{
+    return origin + (floor_div(time - origin, step) + 1) * step;
+}
+
+WeirTime spec_close_after(const WindowSpec *spec, WeirTime time)
+{
+    return grid_after(spec->origin, spec->step, time);
+}
+
+WeirTime spec_period_after(const WindowSpec *spec, WeirTime time)
+{
+    return grid_after(spec->origin, spec->period_ms, time);
+}
+
+WeirTime spec_open_at(const WindowSpec *spec, WeirTime time)
+{
+    return spec_close_after(spec, time) - spec->range;
+}
+
+WeirTime spec_expiry(const WindowSpec *spec, WeirTime time)
+{
+    return spec_close_after(spec, time + spec->range) - spec->step;
+}
+
+WeirTime spec_last_instant(const WindowSpec *spec, WeirTime time)
+{
+    WeirTime last = time;
+    if (spec_closes_by_clock(spec))
+        last = spec->shape == SHAPE_RANGE ? spec_expiry(spec, time) : spec_close_after(spec, time);
+    else if (spec->shape == SHAPE_SESSION && (spec->policies & REPORT_ON_WINDOW_CLOSE))
+        last = time + spec->range;
+    if (spec->policies & REPORT_PERIODIC)
+        last = MAX(last, spec_period_after(spec, time));
+    return MAX(last, time);
+}
+
+static WeirTime instant_after(const WindowSpec *spec, WeirTime time)
+{
+    WeirTime close = spec_closes_by_clock(spec) ? spec_close_after(spec, time) : WEIR_TIME_END;
+    if (spec->policies & REPORT_PERIODIC)
+        return MIN(close, spec_period_after(spec, time));
+    return close;
+}
+
+unsigned spec_fate(const WindowSpec *spec, WeirTime time, WeirTime progress)
+{
+    if (time >= progress)
+        return FATE_USED;
+    if (spec_needs_order(spec))
+        return FATE_MISSED;
+    if (instant_after(spec, time) > progress)
+        return FATE_USED;
+    bool still_open =
+        spec->shape == SHAPE_ALL || time >= spec_open_at(spec, instant_after(spec, progress) - 1);
+    return FATE_MISSED | (still_open ? FATE_USED : 0);
+}

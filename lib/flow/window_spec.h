@@ -1,0 +1,77 @@
+/* What a window is declared as, and the arithmetic that follows from that alone. */
+#ifndef FLOW_WINDOW_SPEC_H
+#define FLOW_WINDOW_SPEC_H
+
+#include <weir/time.h>
+
+typedef enum {
+    SHAPE_RANGE,    /* `range` and `step` are milliseconds */
+    SHAPE_ELEMENTS, /* they count elements */
+    SHAPE_PARTS,    /* they count the elements' parts */
+    SHAPE_SESSION,  /* `range` is the gap */
+    SHAPE_ALL       /* with the step 0, it closes once, at the end */
+} Shape;
+
+/* A window takes a snapshot at the instants of each policy that it has. */
+enum {
+    REPORT_ON_WINDOW_CLOSE = 1,
+    REPORT_ON_CONTENT_CHANGE = 2,
+    REPORT_PERIODIC = 4,
+    REPORT_NON_EMPTY_CONTENT = 8 /* names no instant: it withholds reports */
+};
+
+typedef struct {
+    Shape shape;
+    int64_t range;
+    int64_t step;
+    WeirTime origin;
+    unsigned policies;
+    int64_t period_ms;
+    /* The tick of ON_CONTENT_CHANGE: 0 is TIME_DRIVEN, 1 TUPLE_DRIVEN, and n BATCH_DRIVEN n. */
+    int64_t batch;
+} WindowSpec;
+
+/* What became of an element, over one window or several. */
+enum {
+    FATE_USED = 1,  /* a snapshot may still hold it */
+    FATE_MISSED = 2 /* it came too late for one */
+};
+
+static inline bool spec_counts(const WindowSpec *spec)
+{
+    return spec->shape == SHAPE_ELEMENTS || spec->shape == SHAPE_PARTS;
+}
+
+/* True if its closes fall on a grid of times. */
+static inline bool spec_closes_by_clock(const WindowSpec *spec)
+{
+    return (spec->policies & REPORT_ON_WINDOW_CLOSE) &&
+           (spec->shape == SHAPE_RANGE || (spec->shape == SHAPE_ALL && spec->step));
+}
+
+/* True if it drops every element that is behind progress. */
+static inline bool spec_needs_order(const WindowSpec *spec)
+{
+    return spec_counts(spec) || spec->shape == SHAPE_SESSION ||
+           (spec->policies & REPORT_ON_CONTENT_CHANGE);
+}
+
+bool spec_equal(const WindowSpec *a, const WindowSpec *b);
+
+/* The first close, or periodic instant, later than `time`. */
+WeirTime spec_close_after(const WindowSpec *spec, WeirTime time);
+WeirTime spec_period_after(const WindowSpec *spec, WeirTime time);
+
+/* For SHAPE_RANGE: where the first window to close after `time` opens. */
+WeirTime spec_open_at(const WindowSpec *spec, WeirTime time);
+
+/* For SHAPE_RANGE: the last close whose window reaches back to `time`. */
+WeirTime spec_expiry(const WindowSpec *spec, WeirTime time);
+
+/* How far time must run on for an element at `time` to have been in its last snapshot. */
+WeirTime spec_last_instant(const WindowSpec *spec, WeirTime time);
+
+/* The fate of an element at `time` on a stream whose progress is already `progress`. */
+unsigned spec_fate(const WindowSpec *spec, WeirTime time, WeirTime progress);
+
+#endif

@@ -1,0 +1,4 @@
+subdir('syntax')
+subdir('read')
+subdir('write')
+subdir('store')

@@ -1,0 +1,80 @@
+/* RDF syntaxes, in push style: UTF-8 in, in pieces of any size; whole statements out.
+ * A bad statement is reported, and reading goes on with the next. Nothing here knows of events. */
+#ifndef IO_SYNTAX_SYNTAX_H
+#define IO_SYNTAX_SYNTAX_H
+
+#include "rdf/datatype.h"
+
+#include <weir/term.h>
+
+typedef enum {
+    SYNTAX_TURTLE,
+    SYNTAX_TRIG,
+    SYNTAX_NTRIPLES,
+    SYNTAX_NQUADS,
+    SYNTAX_RDFXML
+} Syntax;
+
+/* Valid UTF-8 with no escapes, and IRIs resolved. The texts need not end in a NUL. A blank node has
+ * its label as written; one with no label gets a new one that starts with '-', as none written can. */
+typedef struct {
+    WeirTermKind kind;
+    Datatype type;
+    Text text;
+    Text tag; /* the language of a TYPE_LANG_STRING, or the IRI of a TYPE_OTHER */
+} ParsedTerm;
+
+typedef struct {
+    ParsedTerm subject;
+    ParsedTerm predicate;
+    ParsedTerm object;
+    ParsedTerm graph; /* WEIR_UNBOUND for the default graph */
+} ParsedQuad;
+
+typedef enum {
+    STATEMENT_QUADS,   /* one N-Quads statement, one Turtle statement, or one TriG block */
+    STATEMENT_BAD,     /* the same, but with a fault */
+    STATEMENT_PREFIX,  /* or a base, or VERSION: only `source` matters */
+    STATEMENT_MESSAGE, /* MESSAGE or `@message .` */
+} StatementKind;
+
+/* It lives until the callback returns. */
+typedef struct {
+    StatementKind kind;
+    Text source; /* as written; a statement past the size limit is cut short */
+    uint64_t line;
+    uint64_t column;
+    /* For a bad statement: whatever could be read of it, to tell which event it belongs to. */
+    const ParsedQuad *quads;
+    size_t quad_count;
+    ParsedTerm subject; /* its first subject; unbound if unknown */
+    ParsedTerm graph;   /* of a block, even an empty one; unbound for none or unknown */
+    const char *fault;  /* cause and remedy; `line` and `column` are then the fault's */
+} Statement;
+
+typedef struct {
+    Syntax syntax;
+    const char *base; /* or NULL */
+    bool by_lines;    /* each line is a document of its own, but for its prefixes */
+    size_t max_nesting;
+    size_t max_term_bytes;
+    size_t max_statement_bytes;
+    /* A status other than WEIR_OK stops the parser, which returns it. */
+    WeirStatus (*statement)(void *data, const Statement *statement);
+    void *data;
+} SyntaxOptions;
+
+typedef struct SyntaxParser SyntaxParser;
+
+/* NULL if there is no memory. It copies the options. */
+SyntaxParser *syntax_parser_new(const SyntaxOptions *options);
+void syntax_parser_free(SyntaxParser *parser);
+
+WeirStatus syntax_parser_feed(SyntaxParser *parser, Text bytes);
+
+/* The input has gone quiet: a statement that is whole but for what follows its dot goes out.
+ * `pending` says whether part of a statement is left. */
+WeirStatus syntax_parser_flush(SyntaxParser *parser, bool *pending);
+WeirStatus syntax_parser_finish(SyntaxParser *parser);
+
+#endif

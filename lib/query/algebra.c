@@ -1,0 +1,108 @@
+#include "query/algebra.h"
+
+Query query_make(Memory *memory, Dictionary *dictionary)
+{
+    return (Query){
+        .workspace = {.memory = memory}, .terms = holds_make(memory, dictionary), .base = ""};
+}
+
+void query_free(Query *query)
+{
+    holds_free(&query->terms);
+    workspace_free(&query->workspace);
+    *query = query_make(query->workspace.memory, query->terms.dictionary);
+}
+
+size_t query_find_window(const Query *query, Term name)
+{
+    for (size_t i = 0; i < query->windows.count; i++)
+        if (query->windows.items[i].name == name)
+            return i;
+    return SIZE_MAX;
+}
+
+void visit_expr(const Expr *expr, const Visitor *visitor)
+{
+    if (!expr)
+        return;
+    if (visitor->expr)
+        visitor->expr(visitor->data, expr);
+    for (size_t i = 0; i < expr->arguments.count; i++)
+        visit_expr(expr->arguments.items[i], visitor);
+    visit_pattern(expr->pattern, visitor);
+}
+
+void visit_pattern(const Pattern *pattern, const Visitor *visitor)
+{
+    if (!pattern)
+        return;
+    if (visitor->pattern)
+        visitor->pattern(visitor->data, pattern);
+    for (size_t i = 0; i < pattern->parts.count; i++)
+        visit_pattern(pattern->parts.items[i], visitor);
+    visit_pattern(pattern->body, visitor);
+    visit_expr(pattern->expr, visitor);
+    if (pattern->select)
+        visit_select(pattern->select, visitor);
+}
+
+void visit_select(const Select *select, const Visitor *visitor)
+{
+    for (size_t i = 0; i < select->projection.count; i++)
+        visit_expr(select->projection.items[i].expr, visitor);
+    visit_pattern(select->where, visitor);
+    for (size_t i = 0; i < select->group_by.count; i++)
+        visit_expr(select->group_by.items[i].expr, visitor);
+    for (size_t i = 0; i < select->having.count; i++)
+        visit_expr(select->having.items[i], visitor);
+    for (size_t i = 0; i < select->order_by.count; i++)
+        visit_expr(select->order_by.items[i].expr, visitor);
+    visit_pattern(select->values, visitor);
+}
+
+static void slot_in_scope(Slot slot, void (*found)(void *data, Var var), void *data)
+{
+    if (!slot.term)
+        found(data, slot.var);
+}
+
+void pattern_each_in_scope(const Pattern *pattern, void (*found)(void *data, Var var), void *data)
+{
+    switch (pattern->kind) {
+    case PATTERN_TRIPLE:
+    case PATTERN_PATH:
+        slot_in_scope(pattern->subject, found, data);
+        if (pattern->kind == PATTERN_TRIPLE)
+            slot_in_scope(pattern->predicate, found, data);
+        slot_in_scope(pattern->object, found, data);
+        break;
+    case PATTERN_GROUP:
+    case PATTERN_UNION:
+        for (size_t i = 0; i < pattern->parts.count; i++)
+            pattern_each_in_scope(pattern->parts.items[i], found, data);
+        break;
+    case PATTERN_GRAPH:
+    case PATTERN_WINDOW:
+    case PATTERN_SERVICE:
+        slot_in_scope(pattern->name, found, data);
+        pattern_each_in_scope(pattern->body, found, data);
+        break;
+    case PATTERN_OPTIONAL:
+        pattern_each_in_scope(pattern->body, found, data);
+        break;
+    case PATTERN_BIND:
+        found(data, pattern->var);
+        break;
+    case PATTERN_VALUES:
+        for (size_t i = 0; i < pattern->vars.count; i++)
+            found(data, pattern->vars.items[i]);
+        break;
+    case PATTERN_SELECT:
+        for (size_t i = 0; i < pattern->select->projection.count; i++)
+            found(data, pattern->select->projection.items[i].var);
+        break;
+    case PATTERN_MINUS:
+    case PATTERN_FILTER:
+        break;
+    }
+}

@@ -1,0 +1,292 @@
+#include "rdf/dictionary.h"
+
+#include "rdf/double_text.h"
+
+typedef struct {
+    WeirTermKind kind;
+    Datatype type;
+    Term tag;
+    Text text;
+} TermKey;
+
+void dictionary_init(Dictionary *dictionary, Memory *memory)
+{
+    *dictionary = (Dictionary){.memory = memory, .seed = hash_word(0, (uintptr_t)dictionary)};
+}
+
+void dictionary_free(Dictionary *dictionary)
+{
+    for (size_t i = 0; i < dictionary->slot_count; i++)
+        memory_free(dictionary->slots[i].entry);
+    memory_free(dictionary->slots);
+    dictionary_init(dictionary, dictionary->memory);
+}
+
+static void remove_entry(Dictionary *dictionary, TermEntry *entry)
+{
+    DictionarySlot *slots = dictionary->slots;
+    size_t mask = dictionary->slot_count - 1;
+    size_t hole = entry->hash & mask;
+    while (slots[hole].entry != entry)
+        hole = (hole + 1) & mask;
+    for (size_t at = (hole + 1) & mask; slots[at].entry; at = (at + 1) & mask) {
+        if (((at - slots[at].hash) & mask) >= ((at - hole) & mask)) {
+            slots[hole] = slots[at];
+            hole = at;
+        }
+    }
+    slots[hole].entry = NULL;
+    dictionary->count--;
+    term_release(dictionary, entry->tag);
+    memory_free(entry);
+}
+
+void dictionary_sweep(Dictionary *dictionary)
+{
+    while (dictionary->unused) {
+        TermEntry *entry = dictionary->unused;
+        dictionary->unused = entry->next_unused;
+        entry->listed_unused = false;
+        if (entry->references == 0)
+            remove_entry(dictionary, entry);
+    }
+}
+
+static inline uint32_t hash_key(const Dictionary *dictionary, const TermKey *key)
+{
+    return (uint32_t)hash_word(hash_text(dictionary->seed, key->text), key->tag + key->type);
+}
+
+static inline DictionarySlot *probe(const Dictionary *dictionary, const TermKey *key, uint32_t hash)
+{
+    size_t mask = dictionary->slot_count - 1;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+        DictionarySlot *slot = &dictionary->slots[at];
+        const TermEntry *entry = slot->entry;
+        if (!entry ||
+            (slot->hash == hash && entry->kind == key->kind && entry->type == key->type &&
+             entry->tag == key->tag && text_equal((Text){entry->text, entry->length}, key->text)))
+            return slot;
+    }
+}
+
+static bool grow(Dictionary *dictionary)
+{
+    size_t count = dictionary->slot_count ? dictionary->slot_count * 2 : 64;
+    DictionarySlot *slots = memory_zeroed(dictionary->memory, count, sizeof *slots);
+    if (!slots)
+        return false;
+    for (size_t i = 0; i < dictionary->slot_count; i++) {
+        if (!dictionary->slots[i].entry)
+            continue;
+        size_t at = dictionary->slots[i].hash & (count - 1);
+        while (slots[at].entry)
+            at = (at + 1) & (count - 1);
+        slots[at] = dictionary->slots[i];
+    }
+    memory_free(dictionary->slots);
+    dictionary->slots = slots;
+    dictionary->slot_count = count;
+    return true;
+}
+
+static bool parse_value(Text text, Datatype type, TermValue *value)
+{
+    if (datatype_is_numeric(type)) {
+        if (!number_parse(text, type, &value->number))
+            return false;
+        value->nearest = number_to_double(value->number);
+        return true;
+    }
+    if (datatype_is_moment(type))
+        return moment_parse(text, type, &value->moment);
+    if (datatype_is_duration(type))
+        return xsd_duration_parse(text, type, &value->duration);
+    if (type != TYPE_BOOLEAN)
+        return false;
+    value->boolean = text_equal(text, TEXT("1")); /* "true" and "false" are inline */
+    return value->boolean || text_equal(text, TEXT("0"));
+}
+
+static TermEntry *new_entry(Dictionary *dictionary, const TermKey *key, uint32_t hash)
+{
+    TermValue value;
+    bool has_value = key->type >= TYPE_BOOLEAN && parse_value(key->text, key->type, &value);
+    size_t offset = term_value_offset(key->text.length);
+    TermEntry *entry = memory_alloc(dictionary->memory, offset + (has_value ? sizeof value : 0));
+    if (!entry || !term_has_entry((uintptr_t)entry) || key->text.length > UINT32_MAX) {
+        memory_free(entry);
+        return NULL;
+    }
+    *entry = (TermEntry){.next_unused = dictionary->unused,
+                         .tag = term_retain(key->tag),
+                         .hash = hash,
+                         .length = (uint32_t)key->text.length,
+                         .kind = (uint8_t)key->kind,
+                         .type = (uint8_t)key->type,
+                         .has_value = has_value,
+                         .listed_unused = true};
+    if (key->text.length)
+        memcpy(entry->text, key->text.bytes, key->text.length);
+    entry->text[key->text.length] = '\0';
+    if (has_value)
+        memcpy((char *)entry + offset, &value, sizeof value);
+    dictionary->count++;
+    return dictionary->unused = entry;
+}
+
+static Term intern(Dictionary *dictionary, const TermKey *key)
+{
+    if (dictionary->count * 2 >= dictionary->slot_count && !grow(dictionary))
+        return UNBOUND;
+    uint32_t hash = hash_key(dictionary, key);
+    DictionarySlot *slot = probe(dictionary, key, hash);
+    if (!slot->entry)
+        *slot = (DictionarySlot){hash, new_entry(dictionary, key, hash)};
+    return (uintptr_t)slot->entry;
+}
+
+Term dictionary_find_iri(const Dictionary *dictionary, Text iri)
+{
+    TermKey key = {.kind = WEIR_IRI, .text = iri};
+    if (!dictionary->count)
+        return UNBOUND;
+    return (uintptr_t)probe(dictionary, &key, hash_key(dictionary, &key))->entry;
+}
+
+Term intern_iri(Dictionary *dictionary, Text iri)
+{
+    return intern(dictionary, &(TermKey){.kind = WEIR_IRI, .text = iri});
+}
+
+Term intern_blank(Dictionary *dictionary, Text label)
+{
+    return intern(dictionary, &(TermKey){.kind = WEIR_BLANK, .text = label});
+}
+
+static Term inline_integer(Text text)
+{
+    bool negative = text.length && text.bytes[0] == '-';
+    Text digits = text_from(text, negative);
+    if (!digits.length || digits.length > 15 || (digits.bytes[0] == '0' && text.length > 1))
+        return UNBOUND;
+    int64_t value = 0;
+    for (size_t i = 0; i < digits.length; i++) {
+        if (!is_digit(digits.bytes[i]))
+            return UNBOUND;
+        value = value * 10 + (digits.bytes[i] - '0');
+    }
+    return small_integer_term(negative ? -value : value);
+}
+
+static Term inline_term(Text text, Datatype type)
+{
+    double value = 0;
+    if (type == TYPE_INTEGER)
+        return inline_integer(text);
+    if (type == TYPE_DOUBLE && double_parse_canonical(text, &value))
+        return double_term(value);
+    if (type == TYPE_BOOLEAN && text_equal(text, TEXT("true")))
+        return TERM_TRUE;
+    return type == TYPE_BOOLEAN && text_equal(text, TEXT("false")) ? TERM_FALSE : UNBOUND;
+}
+
+Term intern_typed(Dictionary *dictionary, Text text, Datatype type)
+{
+    Term term = inline_term(text, type);
+    return term ? term : intern(dictionary, &(TermKey){WEIR_LITERAL, type, UNBOUND, text});
+}
+
+Term intern_literal(Dictionary *dictionary, Text text, Text datatype)
+{
+    Datatype type = datatype_of_iri(datatype);
+    if (type != TYPE_OTHER && type != TYPE_LANG_STRING)
+        return intern_typed(dictionary, text, type);
+    Term tag = intern_iri(dictionary, datatype);
+    return tag ? intern(dictionary, &(TermKey){WEIR_LITERAL, TYPE_OTHER, tag, text}) : UNBOUND;
+}
+
+Term intern_language_string(Dictionary *dictionary, Text text, Text language)
+{
+    char usual[64];
+    char *lower = language.length <= sizeof usual ? usual
+                                                  : memory_alloc(dictionary->memory, language.length);
+    if (!lower)
+        return UNBOUND;
+    for (size_t i = 0; i < language.length; i++)
+        lower[i] = to_lower(language.bytes[i]);
+    Term tag = intern_typed(dictionary, (Text){lower, language.length}, TYPE_STRING);
+    if (lower != usual)
+        memory_free(lower);
+    return tag ? intern(dictionary, &(TermKey){WEIR_LITERAL, TYPE_LANG_STRING, tag, text}) : UNBOUND;
+}
+
+Term intern_number(Dictionary *dictionary, Number number)
+{
+    if (number.type == TYPE_DOUBLE)
+        return double_term(number.real);
+    if (number.type == TYPE_INTEGER && small_integer_term(number.exact))
+        return small_integer_term(number.exact);
+    char text[NUMBER_TEXT_SIZE];
+    return intern_typed(dictionary, (Text){text, number_write(text, number)}, number.type);
+}
+
+Term intern_moment(Dictionary *dictionary, Moment moment, Datatype type)
+{
+    char text[TEMPORAL_TEXT_SIZE];
+    return intern_typed(dictionary, (Text){text, moment_write(text, moment, type)}, type);
+}
+
+Term intern_duration(Dictionary *dictionary, Duration duration, Datatype type)
+{
+    char text[TEMPORAL_TEXT_SIZE];
+    return intern_typed(dictionary, (Text){text, xsd_duration_write(text, duration, type)}, type);
+}
+
+Term intern_view(Dictionary *dictionary, WeirTerm view)
+{
+    Text text = {view.text, view.length};
+    if (view.kind != WEIR_LITERAL)
+        return intern(dictionary, &(TermKey){.kind = view.kind, .text = text});
+    if (view.language)
+        return intern_language_string(dictionary, text, text_of(view.language));
+    if (view.datatype)
+        return intern_literal(dictionary, text, text_of(view.datatype));
+    return intern_typed(dictionary, text, TYPE_STRING);
+}
+
+Holds holds_make(Memory *memory, Dictionary *dictionary)
+{
+    return (Holds){dictionary, table_make(memory, 1, sizeof(int64_t))};
+}
+
+void holds_free(Holds *holds)
+{
+    FOR_EACH_ENTRY (id, &holds->counts)
+        term_release(holds->dictionary, *table_key(&holds->counts, id));
+    table_free(&holds->counts);
+}
+
+WeirStatus holds_add(Holds *holds, Term term, int64_t weight)
+{
+    if (!term_has_entry(term))
+        return WEIR_OK;
+    EntryId id = table_add(&holds->counts, &term);
+    if (!id)
+        return WEIR_NO_MEMORY;
+    int64_t *count = table_value(&holds->counts, id);
+    if (*count == 0)
+        term_retain(term);
+    *count += weight;
+    if (*count == 0) {
+        term_release(holds->dictionary, term);
+        table_remove(&holds->counts, id);
+    }
+    return WEIR_OK;
+}
+
+int64_t holds_count(const Holds *holds, Term term)
+{
+    EntryId id = table_find(&holds->counts, &term);
+    return id ? *(int64_t *)table_value(&holds->counts, id) : 0;
+}

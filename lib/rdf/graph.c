@@ -1,0 +1,193 @@
+#include "rdf/graph.h"
+
+WeirGraph graph_make(Memory *memory)
+{
+    return (WeirGraph){.text = {.memory = memory}};
+}
+
+void graph_free(WeirGraph *graph)
+{
+    buffer_free(&graph->text);
+    memory_free(graph->triples.items);
+    *graph = graph_make(graph->text.memory);
+}
+
+WeirGraph *weir_graph_new(void)
+{
+    return memory_zeroed(NULL, 1, sizeof(WeirGraph));
+}
+
+void weir_graph_free(WeirGraph *graph)
+{
+    if (graph)
+        graph_free(graph);
+    memory_free(graph);
+}
+
+void weir_graph_clear(WeirGraph *graph)
+{
+    buffer_clear(&graph->text);
+    graph->triples.count = 0;
+    graph->name = (StoredTerm){0};
+}
+
+/* The literal's type, and the text that must follow it, if any. */
+static Datatype literal_type(const WeirTerm *view, Text *tag)
+{
+    if (view->language) {
+        *tag = text_of(view->language);
+        return TYPE_LANG_STRING;
+    }
+    if (!view->datatype)
+        return TYPE_STRING;
+    Text iri = text_of(view->datatype);
+    Datatype type = datatype_of_iri(iri);
+    if (type != TYPE_OTHER && type != TYPE_LANG_STRING)
+        return type;
+    *tag = iri;
+    return TYPE_OTHER;
+}
+
+WeirStatus graph_store(WeirGraph *graph, const WeirTerm *view, StoredTerm *stored)
+{
+    Text tag = {NULL, 0};
+    Datatype type = view->kind == WEIR_LITERAL ? literal_type(view, &tag) : TYPE_NONE;
+    size_t bytes = view->length + 1 + (tag.bytes ? tag.length + 1 : 0);
+    if (graph->text.length + bytes > UINT32_MAX)
+        return WEIR_LIMIT;
+    char *out = buffer_reserve(&graph->text, bytes);
+    if (!out) {
+        graph->text.failed = false;
+        return WEIR_NO_MEMORY;
+    }
+    memcpy(out, view->text, view->length);
+    out[view->length] = '\0';
+    if (tag.bytes)
+        memcpy(out + view->length + 1, tag.bytes, tag.length + 1);
+    *stored = (StoredTerm){(uint32_t)graph->text.length, (uint32_t)view->length,
+                           (uint16_t)view->kind, (uint16_t)type};
+    graph->text.length += bytes;
+    return WEIR_OK;
+}
+
+WeirStatus graph_append(WeirGraph *graph, const WeirTerm *subject, const WeirTerm *predicate,
+                        const WeirTerm *object)
+{
+    TRY(ARRAY_RESERVE(graph->text.memory, &graph->triples, 1));
+    StoredTriple *triple = &graph->triples.items[graph->triples.count];
+    if (graph->triples.count && triple[-1].subject.kind == subject->kind &&
+        text_equal(graph_text(graph, triple[-1].subject), (Text){subject->text, subject->length}))
+        triple->subject = triple[-1].subject;
+    else
+        TRY(graph_store(graph, subject, &triple->subject));
+    TRY(graph_store(graph, predicate, &triple->predicate));
+    TRY(graph_store(graph, object, &triple->object));
+    graph->triples.count++;
+    return WEIR_OK;
+}
+
+WeirStatus graph_append_terms(WeirGraph *graph, const Term triple[3])
+{
+    TermScratch scratch; /* only the object can be inline */
+    WeirTerm subject = term_view(triple[0], &scratch);
+    WeirTerm predicate = term_view(triple[1], &scratch);
+    WeirTerm object = term_view(triple[2], &scratch);
+    return graph_append(graph, &subject, &predicate, &object);
+}
+
+WeirStatus weir_graph_add(WeirGraph *graph, WeirTerm subject, WeirTerm predicate, WeirTerm object)
+{
+    if (subject.kind == WEIR_LITERAL || predicate.kind != WEIR_IRI ||
+        !term_view_is_valid(subject) || !term_view_is_valid(predicate) ||
+        !term_view_is_valid(object))
+        return WEIR_BAD_DATA;
+    return graph_append(graph, &subject, &predicate, &object);
+}
+
+WeirStatus weir_graph_set_name(WeirGraph *graph, WeirTerm name)
+{
+    if (name.kind == WEIR_UNBOUND) {
+        graph->name = (StoredTerm){0};
+        return WEIR_OK;
+    }
+    if (name.kind == WEIR_LITERAL || !term_view_is_valid(name))
+        return WEIR_BAD_DATA;
+    return graph_store(graph, &name, &graph->name);
+}
+
+WeirStatus weir_graph_assign(WeirGraph *graph, const WeirGraph *source)
+{
+    if (graph == source)
+        return WEIR_OK;
+    weir_graph_clear(graph);
+    TRY(ARRAY_RESERVE(graph->text.memory, &graph->triples, source->triples.count));
+    buffer_append(&graph->text, (Text){source->text.bytes, source->text.length});
+    if (graph->text.failed) {
+        weir_graph_clear(graph);
+        return WEIR_NO_MEMORY;
+    }
+    if (source->triples.count)
+        memcpy(graph->triples.items, source->triples.items,
+               source->triples.count * sizeof(StoredTriple));
+    graph->triples.count = source->triples.count;
+    graph->name = source->name;
+    return WEIR_OK;
+}
+
+static const char *tag_of(const WeirGraph *graph, StoredTerm stored)
+{
+    return graph->text.bytes + stored.at + stored.length + 1;
+}
+
+WeirTerm graph_view(const WeirGraph *graph, StoredTerm stored)
+{
+    if (stored.kind == WEIR_UNBOUND)
+        return weir_iri(NULL);
+    WeirTerm view = {(WeirTermKind)stored.kind, graph->text.bytes + stored.at, stored.length, NULL,
+                     NULL};
+    if (stored.type == TYPE_LANG_STRING)
+        view.language = tag_of(graph, stored);
+    else if (stored.type == TYPE_OTHER)
+        view.datatype = tag_of(graph, stored);
+    else if (stored.type > TYPE_LANG_STRING)
+        view.datatype = datatype_iri((Datatype)stored.type).bytes;
+    return view;
+}
+
+Term graph_intern(const WeirGraph *graph, StoredTerm stored, Dictionary *dictionary)
+{
+    if (stored.kind == WEIR_IRI)
+        return intern_iri(dictionary, graph_text(graph, stored));
+    if (stored.type > TYPE_LANG_STRING)
+        return intern_typed(dictionary, graph_text(graph, stored), (Datatype)stored.type);
+    return intern_view(dictionary, graph_view(graph, stored));
+}
+
+WeirStatus graph_intern_triple(const WeirGraph *graph, size_t index, Dictionary *dictionary,
+                               Term triple[3])
+{
+    const StoredTriple *stored = &graph->triples.items[index];
+    triple[0] = graph_intern(graph, stored->subject, dictionary);
+    triple[1] = graph_intern(graph, stored->predicate, dictionary);
+    triple[2] = graph_intern(graph, stored->object, dictionary);
+    return triple[0] && triple[1] && triple[2] ? WEIR_OK : WEIR_NO_MEMORY;
+}
+
+size_t weir_graph_size(const WeirGraph *graph)
+{
+    return graph->triples.count;
+}
+
+WeirTriple weir_graph_triple(const WeirGraph *graph, size_t index)
+{
+    StoredTriple stored = {0};
+    if (index < graph->triples.count)
+        stored = graph->triples.items[index];
+    return (WeirTriple){graph_view(graph, stored.subject), graph_view(graph, stored.predicate),
+                        graph_view(graph, stored.object)};
+}
+
+WeirTerm weir_graph_name(const WeirGraph *graph)
+{
+    return graph_view(graph, graph->name);
+}

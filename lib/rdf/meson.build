@@ -1,0 +1,13 @@
+library_sources += files(
+  'dataset.c',
+  'datatype.c',
+  'dictionary.c',
+  'double_text.c',
+  'graph.c',
+  'iri.c',
+  'number.c',
+  'order.c',
+  'schema.c',
+  'temporal.c',
+  'term.c',
+)

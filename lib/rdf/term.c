@@ -1,0 +1,154 @@
+#include "rdf/term.h"
+
+#include "rdf/double_text.h"
+
+static const TermValue *value_of(Term term)
+{
+    return term_has_entry(term) && term_entry(term)->has_value ? term_entry_value(term_entry(term))
+                                                               : NULL;
+}
+
+bool term_nearest_double(Term term, double *value)
+{
+    if (term_is_inline_double(term))
+        *value = term_inline_double(term);
+    else if (term_is_inline_integer(term))
+        *value = (double)term_inline_integer(term);
+    else if (datatype_is_numeric(term_type(term)) && value_of(term))
+        *value = value_of(term)->nearest;
+    else
+        return false;
+    return true;
+}
+
+bool term_boolean(Term term, bool *value)
+{
+    if (term_type(term) != TYPE_BOOLEAN || (term_has_entry(term) && !value_of(term)))
+        return false;
+    *value = term_has_entry(term) ? value_of(term)->boolean : term == TERM_TRUE;
+    return true;
+}
+
+bool term_moment(Term term, Moment *moment)
+{
+    if (!datatype_is_moment(term_type(term)) || !value_of(term))
+        return false;
+    *moment = value_of(term)->moment;
+    return true;
+}
+
+bool term_duration(Term term, Duration *duration)
+{
+    if (!datatype_is_duration(term_type(term)) || !value_of(term))
+        return false;
+    *duration = value_of(term)->duration;
+    return true;
+}
+
+Text term_text(Term term, TermScratch *scratch)
+{
+    if (term < INTEGER_TAG)
+        return term ? term_string(term) : TEXT("");
+    if (term_type(term) == TYPE_BOOLEAN)
+        return term == TERM_TRUE ? TEXT("true") : TEXT("false");
+    size_t length = term_is_inline_double(term)
+                        ? double_write(scratch->bytes, term_inline_double(term), false)
+                        : text_write_integer(scratch->bytes, term_inline_integer(term));
+    scratch->bytes[length] = '\0';
+    return (Text){scratch->bytes, length};
+}
+
+Text term_language(Term term)
+{
+    return term_type(term) == TYPE_LANG_STRING ? term_string(term_entry(term)->tag) : TEXT("");
+}
+
+Text term_datatype_iri(Term term)
+{
+    Datatype type = term_type(term);
+    return type == TYPE_OTHER ? term_string(term_entry(term)->tag) : datatype_iri(type);
+}
+
+WeirTerm term_view(Term term, TermScratch *scratch)
+{
+    Text text = term_text(term, scratch);
+    WeirTerm view = {.kind = term_kind(term), .text = text.bytes, .length = text.length};
+    Datatype type = term_type(term);
+    if (type == TYPE_LANG_STRING)
+        view.language = term_language(term).bytes;
+    else if (type != TYPE_NONE && type != TYPE_STRING)
+        view.datatype = term_datatype_iri(term).bytes;
+    return view;
+}
+
+static bool is_language_tag(const char *tag)
+{
+    bool in_first = true;
+    for (size_t i = 0; tag[i]; i++) {
+        if (tag[i] == '-' && i && tag[i - 1] != '-' && tag[i + 1])
+            in_first = false;
+        else if (!is_letter(tag[i]) && (in_first || !is_digit(tag[i])))
+            return false;
+    }
+    return tag[0] != '\0';
+}
+
+static bool is_utf8(Text text)
+{
+    return text_valid_length(text) == text.length;
+}
+
+bool term_view_is_valid(WeirTerm view)
+{
+    if (view.kind < WEIR_IRI || view.kind > WEIR_LITERAL || !view.text ||
+        !is_utf8((Text){view.text, view.length}))
+        return false;
+    if (view.kind != WEIR_LITERAL)
+        return view.length > 0 || view.kind == WEIR_IRI;
+    if (view.language)
+        return is_language_tag(view.language);
+    return !view.datatype || is_utf8(text_of(view.datatype));
+}
+
+static WeirTerm view_of(WeirTermKind kind, const char *text)
+{
+    if (!text)
+        return (WeirTerm){.kind = WEIR_UNBOUND, .text = ""};
+    return (WeirTerm){.kind = kind, .text = text, .length = strlen(text)};
+}
+
+WeirTerm weir_iri(const char *iri)
+{
+    return view_of(WEIR_IRI, iri);
+}
+
+WeirTerm weir_blank(const char *label)
+{
+    return view_of(WEIR_BLANK, label);
+}
+
+WeirTerm weir_literal(const char *text, const char *datatype)
+{
+    WeirTerm view = view_of(WEIR_LITERAL, text);
+    view.datatype = datatype;
+    return view;
+}
+
+WeirTerm weir_language_literal(const char *text, const char *language)
+{
+    WeirTerm view = view_of(WEIR_LITERAL, text);
+    view.language = language;
+    return view;
+}
+
+bool weir_term_number(WeirTerm term, double *value)
+{
+    if (term.kind != WEIR_LITERAL || !term.datatype)
+        return false;
+    Datatype type = datatype_of_iri(text_of(term.datatype));
+    Number number;
+    if (!datatype_is_numeric(type) || !number_parse((Text){term.text, term.length}, type, &number))
+        return false;
+    *value = number_to_double(number);
+    return true;
+}

@@ -1,0 +1,3 @@
+library_sources += files(
+  'rasqal_r2r.c',
+)
