@@ -7,7 +7,8 @@
 #define NS_MATH "http://www.w3.org/2005/xpath-functions/math#"
 #define ANY_NUMBER UINT8_MAX
 
-/* X(id, spelling, fewest arguments, most arguments). A spelling is a symbol, a keyword or an IRI. */
+/* X(id, spelling, fewest arguments, most arguments). A spelling is a symbol, a keyword or an IRI.
+ */
 #define OPERATORS(X)                                                                               \
     X(OR, "||", 2, ANY_NUMBER)                                                                     \
     X(AND, "&&", 2, ANY_NUMBER)                                                                    \

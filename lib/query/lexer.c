@@ -165,8 +165,8 @@ static bool take_number(Lexer *lexer, Token *token)
     size_t start = peek(lexer, 0) == '+' || peek(lexer, 0) == '-';
     size_t end = skip_digits(lexer, start);
     TokenKind kind = TOKEN_INTEGER;
-    if (peek(lexer, end) == '.' &&
-        (is_digit(peek(lexer, end + 1)) || (end > start && skip_exponent(lexer, end + 1) > end + 1))) {
+    if (peek(lexer, end) == '.' && (is_digit(peek(lexer, end + 1)) ||
+                                    (end > start && skip_exponent(lexer, end + 1) > end + 1))) {
         end = skip_digits(lexer, end + 1);
         kind = TOKEN_DECIMAL;
     }
@@ -295,7 +295,8 @@ Token lexer_next_in_window(Lexer *lexer)
 {
     skip_blanks(lexer);
     size_t length = 0;
-    for (char c = 0; is_letter(c = peek(lexer, length)) || is_digit(c) || (c && strchr("_.:+-", c));)
+    for (char c = 0;
+         is_letter(c = peek(lexer, length)) || is_digit(c) || (c && strchr("_.:+-", c));)
         length++;
     if (!length)
         return lexer_next(lexer);

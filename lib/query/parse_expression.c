@@ -54,8 +54,8 @@ static Expr *check_arguments(Parser *parser, Expr *call)
     size_t count = call->arguments.count;
     if (count < fewest || (most != ANY_NUMBER && count > most)) {
         if (fewest < most)
-            FAIL_AT(parser, call->place, "%s takes %u or %u arguments, not %zu", signature->spelling,
-                    fewest, most, count);
+            FAIL_AT(parser, call->place, "%s takes %u or %u arguments, not %zu",
+                    signature->spelling, fewest, most, count);
         FAIL_AT(parser, call->place, "%s takes %u argument%s, not %zu", signature->spelling, fewest,
                 fewest == 1 ? "" : "s", count);
     }
@@ -82,8 +82,8 @@ static Expr *parse_aggregate(Parser *parser, Expr *call)
         parser_expect(parser, "=");
         if (parser->token.kind != TOKEN_STRING)
             parser_expected(parser, "a string");
-        call->term = parser_hold(
-            parser, intern_typed(parser->query->terms.dictionary, parser->token.value, TYPE_STRING));
+        call->term = parser_hold(parser, intern_typed(parser->query->terms.dictionary,
+                                                      parser->token.value, TYPE_STRING));
         parser_advance(parser);
     }
     parser_expect(parser, ")");

@@ -131,8 +131,8 @@ Term parse_iri(Parser *parser)
 Term parse_name(Parser *parser)
 {
     const Token *token = &parser->token;
-    bool as_written = token->kind == TOKEN_IRI && !parser->has_base &&
-                      !text_starts_with(token->value, TEXT("/"));
+    bool as_written =
+        token->kind == TOKEN_IRI && !parser->has_base && !text_starts_with(token->value, TEXT("/"));
     if (!as_written)
         return parse_iri(parser);
     parser_advance(parser);

@@ -19,7 +19,8 @@ static void count_pattern(Parser *parser)
 {
     if (++parser->pattern_count > MAX_PATTERNS)
         workspace_fail(parser->workspace, WEIR_LIMIT, parser->token.place,
-                       "the query has more than %d patterns: split it, or use VALUES", MAX_PATTERNS);
+                       "the query has more than %d patterns: split it, or use VALUES",
+                       MAX_PATTERNS);
 }
 
 Pattern *parser_new_pattern(Parser *parser, PatternKind kind)
@@ -152,7 +153,8 @@ static Verb parse_verb(const Triples *triples)
 /* It is added before its object is read, so that triples come in the order written. */
 static Pattern *add_triple(const Triples *triples, Slot subject, Verb verb, Place place)
 {
-    Pattern *triple = parser_new_pattern(triples->parser, verb.path ? PATTERN_PATH : PATTERN_TRIPLE);
+    Pattern *triple =
+        parser_new_pattern(triples->parser, verb.path ? PATTERN_PATH : PATTERN_TRIPLE);
     triple->place = place;
     triple->subject = subject;
     triple->predicate = verb.slot;

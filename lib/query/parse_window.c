@@ -96,9 +96,8 @@ static WeirTime parse_origin(Parser *parser)
 static void parse_shape(Parser *parser, WindowSpec *spec)
 {
     if (accept_word(parser, "NOW")) {
-        *spec = (WindowSpec){.range = 1,
-                             .step = 1,
-                             .policies = REPORT_ON_CONTENT_CHANGE | REPORT_NON_EMPTY_CONTENT};
+        *spec = (WindowSpec){
+            .range = 1, .step = 1, .policies = REPORT_ON_CONTENT_CHANGE | REPORT_NON_EMPTY_CONTENT};
         return;
     }
     bool has_range = accept_word(parser, "RANGE");
@@ -138,7 +137,8 @@ static void parse_policy(Parser *parser, WindowSpec *spec)
         spec->policies |= REPORT_PERIODIC;
         spec->period_ms = parse_size(parser, false);
     } else {
-        parser_expected(parser, "ON_WINDOW_CLOSE, ON_CONTENT_CHANGE, PERIODIC or NON_EMPTY_CONTENT");
+        parser_expected(parser,
+                        "ON_WINDOW_CLOSE, ON_CONTENT_CHANGE, PERIODIC or NON_EMPTY_CONTENT");
     }
 }
 
@@ -270,9 +270,11 @@ static void check_window_block(void *data, const Pattern *pattern)
 {
     Parser *parser = data;
     Term name = pattern->name.term;
-    if (pattern->kind == PATTERN_WINDOW && name && query_find_window(parser->query, name) == SIZE_MAX)
+    if (pattern->kind == PATTERN_WINDOW && name &&
+        query_find_window(parser->query, name) == SIZE_MAX)
         FAIL_AT(parser, pattern->place,
-                "there is no window <%s>: declare it with FROM NAMED WINDOW", term_string(name).bytes);
+                "there is no window <%s>: declare it with FROM NAMED WINDOW",
+                term_string(name).bytes);
 }
 
 void windows_resolve(Parser *parser)

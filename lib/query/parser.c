@@ -33,7 +33,8 @@ void parser_expected(Parser *parser, const char *what)
     if (token->kind == TOKEN_END)
         FAIL_AT(parser, token->place, "expected %s, but the query ends", what);
     if (!before.length)
-        FAIL_AT(parser, token->place, "expected %s, found '%.*s'", what, TEXT_SHOWN(token->written));
+        FAIL_AT(parser, token->place, "expected %s, found '%.*s'", what,
+                TEXT_SHOWN(token->written));
     FAIL_AT(parser, token->place, "expected %s after '%.*s', found '%.*s'", what,
             TEXT_SHOWN(before), TEXT_SHOWN(token->written));
 }

@@ -20,8 +20,8 @@ typedef struct {
     Token token;
     Token previous;
     Buffer scratch;
-    Table names;    /* (kind of name, its text as a term) to a variable, or a prefix's index */
-    bool has_base;  /* the query has its own BASE */
+    Table names;   /* (kind of name, its text as a term) to a variable, or a prefix's index */
+    bool has_base; /* the query has its own BASE */
     size_t depth;
     size_t pattern_count;
     size_t block; /* the basic graph pattern being read */

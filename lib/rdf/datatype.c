@@ -39,8 +39,8 @@ Datatype datatype_of_iri(Text iri)
 {
     for (Datatype type = TYPE_STRING; type < TYPE_COUNT; type++) {
         Text known = IRIS[type];
-        if (known.length == iri.length && known.bytes[iri.length - 1] == iri.bytes[iri.length - 1] &&
-            text_equal(known, iri))
+        if (known.length == iri.length &&
+            known.bytes[iri.length - 1] == iri.bytes[iri.length - 1] && text_equal(known, iri))
             return type;
     }
     return TYPE_OTHER;

@@ -209,8 +209,8 @@ Term intern_literal(Dictionary *dictionary, Text text, Text datatype)
 Term intern_language_string(Dictionary *dictionary, Text text, Text language)
 {
     char usual[64];
-    char *lower = language.length <= sizeof usual ? usual
-                                                  : memory_alloc(dictionary->memory, language.length);
+    char *lower =
+        language.length <= sizeof usual ? usual : memory_alloc(dictionary->memory, language.length);
     if (!lower)
         return UNBOUND;
     for (size_t i = 0; i < language.length; i++)
@@ -218,7 +218,8 @@ Term intern_language_string(Dictionary *dictionary, Text text, Text language)
     Term tag = intern_typed(dictionary, (Text){lower, language.length}, TYPE_STRING);
     if (lower != usual)
         memory_free(lower);
-    return tag ? intern(dictionary, &(TermKey){WEIR_LITERAL, TYPE_LANG_STRING, tag, text}) : UNBOUND;
+    return tag ? intern(dictionary, &(TermKey){WEIR_LITERAL, TYPE_LANG_STRING, tag, text})
+               : UNBOUND;
 }
 
 Term intern_number(Dictionary *dictionary, Number number)

@@ -14,7 +14,9 @@ static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6, 
                                        1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 /* No more digits than this can decide which way a double rounds. */
-enum { DECIDING_DIGITS = 770 };
+enum {
+    DECIDING_DIGITS = 770
+};
 
 /* The text has no decimal point, so the locale has no say in it. */
 static double scale_digits(char *digits, size_t count, int64_t exponent, bool single)

@@ -1,7 +1,8 @@
 /* The values of the numeric XSD types, and XPath's arithmetic on them.
  *
  * Integers and decimals are 128 bits; decimals are fixed point, with 18 digits after it. What does
- * not fit is an error, never a wrapped value. Functions that return bool give false for an error. */
+ * not fit is an error, never a wrapped value. Functions that return bool give false for an error.
+ */
 #ifndef RDF_NUMBER_H
 #define RDF_NUMBER_H
 

@@ -14,7 +14,9 @@ typedef enum {
     CLASS_OTHER /* ill-formed literals too */
 } TermClass;
 
-enum { CLASS_BITS = 4 };
+enum {
+    CLASS_BITS = 4
+};
 
 static TermClass class_of(Term term)
 {

@@ -90,7 +90,8 @@ bool moment_parse(Text text, Datatype type, Moment *moment)
     Int128 clock = 0;
     if (type != TYPE_TIME && !take_date(&text, &moment->local_seconds))
         return false;
-    if (type != TYPE_DATE && !((type == TYPE_TIME || take(&text, 'T')) && take_clock(&text, &clock)))
+    if (type != TYPE_DATE &&
+        !((type == TYPE_TIME || take(&text, 'T')) && take_clock(&text, &clock)))
         return false;
     moment->local_seconds += type == TYPE_TIME && clock == SECONDS_PER_DAY ? 0 : clock;
     return take_zone(&text, moment) && !text.length &&

@@ -1,7 +1,7 @@
 /* An RDF term in 64 bits. Two terms are the same term exactly when the words are equal.
  *
- * The top 16 bits tell a pointer into the dictionary (0) from an integer, a boolean or a double that
- * stands in the word itself. A literal is inline only if it prints back to the same text:
+ * The top 16 bits tell a pointer into the dictionary (0) from an integer, a boolean or a double
+ * that stands in the word itself. A literal is inline only if it prints back to the same text:
  * "01"^^xsd:integer and 1 are two terms. */
 #ifndef RDF_TERM_H
 #define RDF_TERM_H
