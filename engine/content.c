@@ -1,7 +1,8 @@
 /* A window's content, for RDF: what enters and leaves becomes rows of the task's feeds. */
 #include "engine/internal.h"
 
-static WeirStatus feed_triples(const WindowFeeder *feeder, const Event *event, size_t part, int sign)
+static WeirStatus feed_triples(const WindowFeeder *feeder, const Event *event, size_t part,
+                               int sign)
 {
     QueryTask *task = feeder->task;
     Feed *feed = &task->feeds.items[feed_of_triples(feeder->index)];
@@ -28,8 +29,8 @@ WeirStatus content_change(void *data, Element *element, size_t part, int sign)
     QueryTask *task = feeder->task;
     if (event->name) {
         Term triple[] = {event->name, task->generated_at, event->stamp};
-        TRY(feed_add(&task->feeds.items[feed_of_events(feeder->index)], triple, event->name, UNBOUND,
-                     sign));
+        TRY(feed_add(&task->feeds.items[feed_of_events(feeder->index)], triple, event->name,
+                     UNBOUND, sign));
     }
     return feed_triples(feeder, event, part, sign);
 }

@@ -10,8 +10,9 @@ WeirEngine *weir_engine_new(void)
 
 WeirEngine *weir_engine_new_with_allocator(const WeirAllocator *allocator)
 {
-    if (allocator && (allocator->size < offsetof(WeirAllocator, release) + sizeof allocator->release ||
-                      !allocator->reallocate || !allocator->release))
+    if (allocator &&
+        (allocator->size < offsetof(WeirAllocator, release) + sizeof allocator->release ||
+         !allocator->reallocate || !allocator->release))
         return NULL;
     WeirEngine *engine = allocator ? allocator->reallocate(allocator->data, NULL, sizeof *engine)
                                    : memory_alloc(NULL, sizeof *engine);
@@ -149,8 +150,9 @@ WeirStatus engine_explain(const WeirEngine *engine, Error *error, WeirStatus sta
                          "products, or raise --max-memory",
                          engine->memory.cap_bytes);
     if (status == WEIR_LIMIT && error->status != status)
-        return error_set(error, status, "it has more solutions than can be counted: look for "
-                                        "patterns that share no variable");
+        return error_set(error, status,
+                         "it has more solutions than can be counted: look for "
+                         "patterns that share no variable");
     return error_default(error, status);
 }
 

@@ -19,8 +19,11 @@ static Event *new_event(EventPool *pool, size_t capacity, size_t text_bytes, Wei
     Event *event = memory_alloc(pool->dictionary->memory, bytes);
     if (!event)
         return NULL;
-    *event = (Event){{.references = 1, .time = time, .destroy = destroy}, pool, bytes + text_bytes,
-                     UNBOUND, UNBOUND};
+    *event = (Event){{.references = 1, .time = time, .destroy = destroy},
+                     pool,
+                     bytes + text_bytes,
+                     UNBOUND,
+                     UNBOUND};
     pool->count++;
     pool->bytes += event->bytes;
     return event;
@@ -81,7 +84,7 @@ Event *event_from_terms(EventPool *pool, const Term *triples, size_t count, Weir
 WeirStatus event_set_name(Event *event, Term name)
 {
     event->name = term_retain(name);
-    event->stamp = term_retain(
-        intern_moment(event->pool->dictionary, moment_of_time(event->element.time), TYPE_DATE_TIME));
+    event->stamp = term_retain(intern_moment(event->pool->dictionary,
+                                             moment_of_time(event->element.time), TYPE_DATE_TIME));
     return event->name && event->stamp ? WEIR_OK : WEIR_NO_MEMORY;
 }

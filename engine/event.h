@@ -1,4 +1,5 @@
-/* An RDF event, as windows hold it: interned once, and with only the triples that someone can see. */
+/* An RDF event, as windows hold it: interned once, and with only the triples that someone can see.
+ */
 #ifndef ENGINE_EVENT_H
 #define ENGINE_EVENT_H
 

@@ -208,7 +208,8 @@ static WeirStatus check(WeirQuery *query, Feeds *feeds)
 {
     TRY(query_require_parsed(query));
     TRY(query_make_plan(query));
-    TRY(feeds_init(feeds, &query->memory, &query->engine->dictionary, query->algebra.windows.count));
+    TRY(feeds_init(feeds, &query->memory, &query->engine->dictionary,
+                   query->algebra.windows.count));
     WeirStatus status = query_start(query, feeds, NULL, query->algebra.r2s);
     query_drop_state(query);
     return status;
@@ -230,14 +231,15 @@ WeirStatus weir_query_subscribe(WeirQuery *query, WeirReportFunc report, void *d
     for (size_t i = query->subscribers.count; i-- > 0 && !query->engine->busy;)
         if (!query->subscribers.items[i].report)
             ARRAY_REMOVE(&query->subscribers, i);
-    return engine_settle(query->engine,
-                         ARRAY_PUSH(&query->memory, &query->subscribers, (Subscriber){report, data}));
+    return engine_settle(
+        query->engine, ARRAY_PUSH(&query->memory, &query->subscribers, (Subscriber){report, data}));
 }
 
 void weir_query_unsubscribe(WeirQuery *query, WeirReportFunc report, void *data)
 {
     for (size_t i = 0; i < query->subscribers.count; i++)
-        if (query->subscribers.items[i].report == report && query->subscribers.items[i].data == data)
+        if (query->subscribers.items[i].report == report &&
+            query->subscribers.items[i].data == data)
             query->subscribers.items[i].report = NULL;
 }
 

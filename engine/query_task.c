@@ -76,7 +76,8 @@ static Repeats repeats(void *data)
 {
     const QueryTask *task = data;
     /* A callback has changed the static data, which the next evaluation must show. */
-    Repeats most = task->data_version == task->engine->data.version ? REPEATS_NEVER : REPEATS_ALWAYS;
+    Repeats most =
+        task->data_version == task->engine->data.version ? REPEATS_NEVER : REPEATS_ALWAYS;
     for (size_t i = 0; i < task->queries.count; i++) {
         const WeirQuery *query = task->queries.items[i];
         if (!is_active(query))
@@ -152,7 +153,8 @@ static WeirStatus set_up(QueryTask *task, const Query *algebra)
 {
     WeirEngine *engine = task->engine;
     size_t count = algebra->windows.count;
-    task->generated_at = term_retain(intern_iri(&engine->dictionary, TEXT(NS_PROV "generatedAtTime")));
+    task->generated_at =
+        term_retain(intern_iri(&engine->dictionary, TEXT(NS_PROV "generatedAtTime")));
     task->feeders = memory_zeroed(&task->memory, count, sizeof *task->feeders);
     task->bounds = memory_zeroed(&task->memory, count, sizeof *task->bounds);
     if (!task->generated_at || !task->feeders || !task->bounds)
@@ -161,7 +163,8 @@ static WeirStatus set_up(QueryTask *task, const Query *algebra)
     TRY(static_view_init(&task->view, &task->memory, algebra));
     for (size_t i = 0; i < count; i++) {
         WindowFeeder *feeder = &task->feeders[i];
-        *feeder = (WindowFeeder){task, i, engine_stream_of(engine, algebra->windows.items[i].stream)};
+        *feeder =
+            (WindowFeeder){task, i, engine_stream_of(engine, algebra->windows.items[i].stream)};
         if (!feeder->stream)
             return WEIR_NO_MEMORY;
         TRY(task_add_window(&task->flow, &feeder->stream->flow, &algebra->windows.items[i].spec,
@@ -177,12 +180,13 @@ static QueryTask *new_task(const WeirQuery *query)
     QueryTask *task = memory_alloc(&engine->memory, sizeof *task);
     if (!task)
         return NULL;
-    *task = (QueryTask){.engine = engine,
-                        .flow = task_make(&task->memory, (Evaluator){evaluate, repeats, flood, task}),
-                        .stars = {.memory = &task->memory},
-                        .entailment = query->entailment,
-                        .schema = schema_make(&task->memory, &engine->dictionary),
-                        .closure = table_make(&task->memory, 3, 0)};
+    *task =
+        (QueryTask){.engine = engine,
+                    .flow = task_make(&task->memory, (Evaluator){evaluate, repeats, flood, task}),
+                    .stars = {.memory = &task->memory},
+                    .entailment = query->entailment,
+                    .schema = schema_make(&task->memory, &engine->dictionary),
+                    .closure = table_make(&task->memory, 3, 0)};
     memory_init_account(&task->memory, &engine->memory);
     if (set_up(task, &query->algebra) == WEIR_OK)
         return task;

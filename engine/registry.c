@@ -109,7 +109,8 @@ WeirStatus weir_query_register(WeirQuery *query)
 WeirStatus weir_engine_register(WeirEngine *engine, const char *text, WeirQuery **query)
 {
     WeirQuery *made = weir_query_new(engine);
-    WeirStatus status = made ? weir_query_parse(made, text, text ? strlen(text) : 0) : WEIR_NO_MEMORY;
+    WeirStatus status =
+        made ? weir_query_parse(made, text, text ? strlen(text) : 0) : WEIR_NO_MEMORY;
     if (made && made->state == QUERY_PARSED)
         status = weir_query_register(made);
     if (status != WEIR_OK && status != WEIR_QUERY_FAILED) {

@@ -21,10 +21,11 @@ WeirStream *engine_stream_of(WeirEngine *engine, Term iri)
         memory_free(stream);
         return NULL;
     }
-    *stream = (WeirStream){.engine = engine,
-                           .iri = term_retain(iri),
-                           .flow = stream_make(&engine->memory),
-                           .interest = {.predicates = holds_make(&engine->memory, &engine->dictionary)}};
+    *stream =
+        (WeirStream){.engine = engine,
+                     .iri = term_retain(iri),
+                     .flow = stream_make(&engine->memory),
+                     .interest = {.predicates = holds_make(&engine->memory, &engine->dictionary)}};
     *(WeirStream **)table_value(&engine->stream_names, id) = stream;
     return engine->streams.items[engine->streams.count++] = stream;
 }
@@ -123,7 +124,8 @@ static WeirStatus check_writable(const WeirStream *stream)
                          "the stream <%s> is a query's output: write to another one",
                          weir_stream_iri(stream));
     if (stream->flow.ended)
-        return error_set(error, WEIR_BAD_STATE, "the stream <%s> has ended", weir_stream_iri(stream));
+        return error_set(error, WEIR_BAD_STATE, "the stream <%s> has ended",
+                         weir_stream_iri(stream));
     return WEIR_OK;
 }
 
@@ -169,7 +171,8 @@ static WeirStatus explain_late(WeirStream *stream, WeirStatus status, WeirTime t
     weir_time_format(stream->flow.progress, progress);
     return error_set(&stream->engine->error, status,
                      "the event at %s is late, since its stream has reached %s; %s", when, progress,
-                     status == WEIR_LATE ? "it is dropped" : "it joins only the windows still open");
+                     status == WEIR_LATE ? "it is dropped"
+                                         : "it joins only the windows still open");
 }
 
 static WeirStatus put(WeirStream *stream, const WeirGraph *graph, WeirTime time)
@@ -179,7 +182,8 @@ static WeirStatus put(WeirStream *stream, const WeirGraph *graph, WeirTime time)
     TRY(check_time(&engine->error, time));
     bool keeps_all = stream->interest.any_predicate || engine->keep_all_triples;
     WeirStatus status = deliver(
-        stream, event_from_graph(&engine->events, graph, keeps_all ? NULL : &stream->interest, time),
+        stream,
+        event_from_graph(&engine->events, graph, keeps_all ? NULL : &stream->interest, time),
         graph);
     if (status == WEIR_NO_MEMORY)
         return status;
@@ -198,7 +202,8 @@ WeirStatus stream_put_report(WeirStream *stream, const WeirReport *report)
 {
     WeirEngine *engine = stream->engine;
     TRY(check_time(&stream->producer->error, report->time));
-    Event *event = event_from_terms(&engine->events, report->cells, report->row_count, report->time);
+    Event *event =
+        event_from_terms(&engine->events, report->cells, report->row_count, report->time);
     if (deliver(stream, event, NULL) == WEIR_NO_MEMORY)
         return WEIR_NO_MEMORY;
     if (!stream->follow)

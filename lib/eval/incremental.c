@@ -140,8 +140,8 @@ static bool follows_clock(const R2R *r2r)
     const Incremental *self = (const Incremental *)r2r;
     for (size_t i = 0; i < self->setup.plan->steps.count; i++) {
         const Step *step = self->setup.plan->steps.items[i];
-        if (step->is_needed && step->kind == STEP_JOIN && step->inputs.items[1]->kind == STEP_CLOCK &&
-            join_has_left_rows(self->operators[i]))
+        if (step->is_needed && step->kind == STEP_JOIN &&
+            step->inputs.items[1]->kind == STEP_CLOCK && join_has_left_rows(self->operators[i]))
             return true;
     }
     return false;

@@ -1,4 +1,5 @@
-/* The interface of an R2R operator: from changes of the feeds to changes of the query's solutions. */
+/* The interface of an R2R operator: from changes of the feeds to changes of the query's solutions.
+ */
 #ifndef EVAL_R2R_H
 #define EVAL_R2R_H
 

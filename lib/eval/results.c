@@ -94,7 +94,8 @@ static WeirStatus pick(Results *results, EntryId id)
 static int compare_picked(const void *a, const void *b, void *data)
 {
     const Results *results = data;
-    return row_compare(&results->r2r->order, index_row(&results->solutions, ((const Picked *)a)->id),
+    return row_compare(&results->r2r->order,
+                       index_row(&results->solutions, ((const Picked *)a)->id),
                        index_row(&results->solutions, ((const Picked *)b)->id));
 }
 
@@ -109,7 +110,8 @@ static WeirStatus net_by_projection(Results *results, Table *net)
     }
     for (size_t i = 0; i < results->picked.count; i++) {
         Picked *picked = &results->picked.items[i];
-        int64_t *left = table_value(net, table_find(net, index_row(&results->solutions, picked->id)));
+        int64_t *left =
+            table_value(net, table_find(net, index_row(&results->solutions, picked->id)));
         picked->count = MIN(picked->count, MAX(*left, 0));
         *left -= picked->count;
     }
@@ -128,7 +130,8 @@ static WeirStatus pick_solutions(Results *results)
             TRY(pick(results, results->changed.items[i]));
     }
     if (r2r->order.key_count && results->picked.count)
-        qsort_r(results->picked.items, results->picked.count, sizeof(Picked), compare_picked, results);
+        qsort_r(results->picked.items, results->picked.count, sizeof(Picked), compare_picked,
+                results);
     if (results->r2s == WEIR_RSTREAM || r2r->order.width == r2r->projected)
         return WEIR_OK;
     Table net = table_make(results->runtime->memory, r2r->projected, sizeof(int64_t));

@@ -29,8 +29,10 @@ static const Case CASES[] = {
     {"SELECT DISTINCT ?a" FROM "{ { ?a :p ?x } UNION { ?a :q ?x } }", "a p 1", "a q 1",
      "1: a; 2!: a; 3!: a; "},
     {"SELECT (SUM(?x) AS ?s) (AVG(?x) AS ?m) (MAX(?x) AS ?h)" FROM "{ ?a :p ?x }", "a p 1e30",
-     "b p 0.5. c p 1", "1: 1.0E30 1.0E30 1e30; 2!: 1.0E30 3.333333333333333E29 1e30; 3!: 1.5 0.75 1; "},
-    {"SELECT (SUM(?x) AS ?s) (COUNT(DISTINCT ?x) AS ?n) (GROUP_CONCAT(?x) AS ?g)" FROM "{ ?a :p ?x }",
+     "b p 0.5. c p 1",
+     "1: 1.0E30 1.0E30 1e30; 2!: 1.0E30 3.333333333333333E29 1e30; 3!: 1.5 0.75 1; "},
+    {"SELECT (SUM(?x) AS ?s) (COUNT(DISTINCT ?x) AS ?n) (GROUP_CONCAT(?x) AS ?g)" FROM
+     "{ ?a :p ?x }",
      "a p 'x'", "b p 2. c p 2", "1: - 1 x; 2!: - 2 2 2 x; 3!: 4 1 2 2; "},
     {"SELECT ?a" FROM "{ ?a :p ?x } ORDER BY DESC(?x) LIMIT 1 OFFSET 1", "a p 9. b p 8",
      "c p 7. d p 10", "1: b; 2!: a; 3!: c; "},

@@ -9,7 +9,9 @@
 
 #define EXAMPLE "http://example.org/"
 
-enum { WORD_SIZE = 256 };
+enum {
+    WORD_SIZE = 256
+};
 
 Rig *rig_new(const char *query)
 {
@@ -30,8 +32,9 @@ void rig_free(Rig *rig)
 WeirStatus rig_try_register(Rig *rig, const char *query, WeirQuery **registered)
 {
     Buffer text = {0};
-    buffer_printf(&text, "PREFIX : <" EXAMPLE "> PREFIX xsd: <" NS_XSD "> PREFIX prov: <" NS_PROV
-                         ">\n%s", query);
+    buffer_printf(&text,
+                  "PREFIX : <" EXAMPLE "> PREFIX xsd: <" NS_XSD "> PREFIX prov: <" NS_PROV ">\n%s",
+                  query);
     WeirStatus status = weir_engine_register(rig->engine, buffer_text(&text).bytes, registered);
     buffer_free(&text);
     return status;
@@ -74,13 +77,15 @@ WeirGraph *rig_graph(const char *triples)
     WeirGraph *graph = weir_graph_new();
     char words[3][WORD_SIZE / 2];
     char storage[3][WORD_SIZE];
-    for (int used = 0; sscanf(triples, "%127s %127s %127s%n", words[0], words[1], words[2], &used) == 3;
+    for (int used = 0;
+         sscanf(triples, "%127s %127s %127s%n", words[0], words[1], words[2], &used) == 3;
          triples += used) {
         char *last = words[2] + strlen(words[2]) - 1;
         if (*last == '.')
             *last = '\0';
         assert_int_equal(weir_graph_add(graph, term_of(words[0], storage[0]),
-                                        term_of(words[1], storage[1]), term_of(words[2], storage[2])),
+                                        term_of(words[1], storage[1]),
+                                        term_of(words[2], storage[2])),
                          WEIR_OK);
     }
     return graph;
@@ -123,7 +128,9 @@ static void write_row(Buffer *line, const WeirReport *report, size_t row)
     buffer_reserve(line, 0);
     for (size_t column = 0; column < weir_report_column_count(report); column++) {
         WeirTerm term = weir_report_term(report, row, column);
-        const char *text = term.kind == WEIR_UNBOUND ? "-" : term.kind == WEIR_BLANK ? "_" : term.text;
+        const char *text = term.kind == WEIR_UNBOUND ? "-"
+                           : term.kind == WEIR_BLANK ? "_"
+                                                     : term.text;
         if (text_starts_with(text_of(text), TEXT(EXAMPLE)))
             text += strlen(EXAMPLE);
         buffer_printf(line, " %s", text);

@@ -89,12 +89,13 @@ static Term concatenation(const Aggregate *aggregate, const SortedBag *values, R
                 break;
         }
     }
-    return runtime_made(runtime, text->failed ? UNBOUND
-                                              : intern_typed(runtime->dictionary, buffer_text(text),
-                                                             TYPE_STRING));
+    return runtime_made(
+        runtime,
+        text->failed ? UNBOUND : intern_typed(runtime->dictionary, buffer_text(text), TYPE_STRING));
 }
 
-Term accumulator_result(const Aggregate *aggregate, const Accumulator *accumulator, Runtime *runtime)
+Term accumulator_result(const Aggregate *aggregate, const Accumulator *accumulator,
+                        Runtime *runtime)
 {
     Builtin builtin = aggregate->builtin;
     if (builtin == FN_COUNT)
@@ -108,7 +109,7 @@ Term accumulator_result(const Aggregate *aggregate, const Accumulator *accumulat
     const SortedBag *values = state_of(accumulator);
     if (builtin == FN_GROUP_CONCAT)
         return concatenation(aggregate, values, runtime);
-    const SortedItem *item =
-        builtin == FN_MAX ? sorted_bag_last(values) : sorted_bag_next(values, &(SortedCursor){0, 0});
+    const SortedItem *item = builtin == FN_MAX ? sorted_bag_last(values)
+                                               : sorted_bag_next(values, &(SortedCursor){0, 0});
     return item ? item->value : UNBOUND;
 }

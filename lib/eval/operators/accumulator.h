@@ -15,6 +15,7 @@ WeirStatus accumulator_add(const Aggregate *aggregate, Accumulator *accumulator,
                            int64_t weight, Memory *memory);
 
 /* UNBOUND for an error; check `runtime->status` too. */
-Term accumulator_result(const Aggregate *aggregate, const Accumulator *accumulator, Runtime *runtime);
+Term accumulator_result(const Aggregate *aggregate, const Accumulator *accumulator,
+                        Runtime *runtime);
 
 #endif

@@ -38,8 +38,9 @@ static WeirStatus extend_run(Operator *self, Runtime *runtime)
 static WeirStatus draw_for(Extend *op, const Term *row, int64_t weight, Runtime *runtime)
 {
     for (int sign = weight > 0 ? 1 : -1; weight; weight -= sign) {
-        Term value = sign > 0 ? code_evaluate(op->code, row, runtime)
-                              : index_row(&op->drawn, index_first(&op->drawn, row))[op->input->width];
+        Term value = sign > 0
+                         ? code_evaluate(op->code, row, runtime)
+                         : index_row(&op->drawn, index_first(&op->drawn, row))[op->input->width];
         TRY(runtime->status);
         TRY(emit(op, row, value, sign));
         TRY(index_update(&op->drawn, op->extended, sign));

@@ -66,8 +66,8 @@ static inline WeirStatus aggregate_row(Grouping *op, Aggregator *aggregator, Ent
         weight = change;
     }
     Term value = aggregate->whole_row ? TERM_TRUE : row_cell(row, aggregator->arguments.items[0]);
-    return accumulator_add(aggregate, accumulator_of(table_value(&op->groups, id), aggregator), value,
-                           weight, op->groups.memory);
+    return accumulator_add(aggregate, accumulator_of(table_value(&op->groups, id), aggregator),
+                           value, weight, op->groups.memory);
 }
 
 static void free_group(Grouping *op, Group *group)

@@ -19,7 +19,8 @@ typedef struct {
     Index left; /* a row's note is its count of matches */
     Index right;
     LIST(Pair) loose; /* shared, but not in the key */
-    /* MINUS: where a shared variable is on each side, and what is substituted for it, if anything. */
+    /* MINUS: where a shared variable is on each side, and what is substituted for it, if anything.
+     */
     LIST(Pair) shared;
     Columns substitutes;
     const Code *condition;

@@ -1,5 +1,6 @@
-/* Any one triple pattern: the kind that a star cannot take, with a variable for its predicate or one
- * variable in two places. It counts each triple, since a window is the set union of its events. */
+/* Any one triple pattern: the kind that a star cannot take, with a variable for its predicate or
+ * one variable in two places. It counts each triple, since a window is the set union of its events.
+ */
 #include "eval/operators/operator.h"
 
 #include "eval/plan/planner.h"

@@ -1,5 +1,6 @@
 /* ORDER BY with OFFSET and LIMIT. It keeps every row in order, since any may come to the front as
- * others expire. A change costs O(log n), and each part that changed then costs O(offset + limit). */
+ * others expire. A change costs O(log n), and each part that changed then costs O(offset + limit).
+ */
 #include "eval/operators/operator.h"
 #include "eval/rows/sorted_bag.h"
 
@@ -26,7 +27,8 @@ typedef struct {
 static int compare_rows(const void *data, uint64_t a, uint64_t b)
 {
     const Slice *op = data;
-    return row_compare(&op->order, table_key(&op->rows, (EntryId)a), table_key(&op->rows, (EntryId)b));
+    return row_compare(&op->order, table_key(&op->rows, (EntryId)a),
+                       table_key(&op->rows, (EntryId)b));
 }
 
 static WeirStatus change_row(Slice *op, const Term *row, int64_t weight)
@@ -76,14 +78,15 @@ static WeirStatus refresh(Slice *op, EntryId id)
     int64_t to_skip = op->offset;
     int64_t to_show = op->limit;
     SortedCursor cursor = {0, 0};
-    for (const SortedItem *item = NULL; to_show && (item = sorted_bag_next(&part->rows, &cursor));) {
+    for (const SortedItem *item = NULL;
+         to_show && (item = sorted_bag_next(&part->rows, &cursor));) {
         int64_t skipped = MIN(to_skip, item->count);
         int64_t shown = MIN(to_show, item->count - skipped);
         to_skip -= skipped;
         to_show -= shown;
         if (shown)
-            TRY(batch_add_picked(&part->shown, table_key(&op->rows, (EntryId)item->value), op->output,
-                                 shown));
+            TRY(batch_add_picked(&part->shown, table_key(&op->rows, (EntryId)item->value),
+                                 op->output, shown));
     }
     TRY(emit_shown(op, &part->shown, 1));
     if (!part->rows.count) {

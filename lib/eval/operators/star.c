@@ -1,15 +1,17 @@
 /* Triple patterns that share a subject, matched with one lookup.
  *
- * Each subject has a cell for each pattern (an arm), with the objects seen and how many events carry
- * each. When an object appears in an arm, or goes, the rows that change are its product with the
- * other arms. So it does not matter how a subject's triples are spread over events. An arm's first
- * object stands in the cell, which is all that most data needs. */
+ * Each subject has a cell for each pattern (an arm), with the objects seen and how many events
+ * carry each. When an object appears in an arm, or goes, the rows that change are its product with
+ * the other arms. So it does not matter how a subject's triples are spread over events. An arm's
+ * first object stands in the cell, which is all that most data needs. */
 #include "eval/operators/operator.h"
 
 #include "eval/plan/planner.h"
 
 /* A full row is the subject, the graph, and then each arm's object. */
-enum { FIRST_ARM = 2 };
+enum {
+    FIRST_ARM = 2
+};
 
 typedef struct {
     Term object;
@@ -95,7 +97,8 @@ static WeirStatus count_further(Star *op, Cell *cell, const Term key[2], int sig
             further_at(op, cell->more)->previous = id;
         cell->more = id;
     } else if (*changed) {
-        *(further->previous ? &further_at(op, further->previous)->next : &cell->more) = further->next;
+        *(further->previous ? &further_at(op, further->previous)->next : &cell->more) =
+            further->next;
         if (further->next)
             further_at(op, further->next)->previous = further->previous;
         table_remove(&op->further, id);
@@ -185,9 +188,9 @@ static StarShape shape_of(const Step *step)
 {
     const Scan *scan = &step->scan;
     StarShape shape = {.subject = scan->subject.term,
-                   .graph = scan->graph.term,
-                   .by_graph = slot_var(scan->graph) != NO_VAR,
-                   .arm_count = scan->arms.count};
+                       .graph = scan->graph.term,
+                       .by_graph = slot_var(scan->graph) != NO_VAR,
+                       .arm_count = scan->arms.count};
     Var vars[FIRST_ARM + MAX_STAR_ARMS] = {slot_var(scan->subject), slot_var(scan->graph)};
     for (size_t i = 0; i < scan->arms.count; i++) {
         shape.predicates[i] = scan->arms.items[i].predicate.term;
@@ -195,7 +198,8 @@ static StarShape shape_of(const Step *step)
         vars[FIRST_ARM + i] = slot_var(scan->arms.items[i].object);
     }
     for (size_t i = 0; i < step->columns.count; i++)
-        shape.output[i] = find_column((Vars){vars, FIRST_ARM + scan->arms.count}, step->columns.items[i]);
+        shape.output[i] =
+            find_column((Vars){vars, FIRST_ARM + scan->arms.count}, step->columns.items[i]);
     return shape;
 }
 

@@ -10,14 +10,15 @@ static Step *described_resources(Planner *planner, Step *solutions, Var resource
         if (slot.term) {
             source = row_step(planner, resource, slot.term);
         } else {
-            source = filter_step(planner, rename_step(planner, solutions, slot.var, resource),
-                                 call_expr(planner, FN_BOUND,
-                                           slot_expr(planner, var_slot(resource)), NULL));
+            source = filter_step(
+                planner, rename_step(planner, solutions, slot.var, resource),
+                call_expr(planner, FN_BOUND, slot_expr(planner, var_slot(resource)), NULL));
             source->certain = set_with(planner->workspace, source->certain, resource);
         }
         LIST_PUSH(planner->workspace, &sources, source);
     }
-    return distinct_step(planner, union_step(planner, sources), set_of(planner->workspace, &resource, 1));
+    return distinct_step(planner, union_step(planner, sources),
+                         set_of(planner->workspace, &resource, 1));
 }
 
 /* A resource's description is its triples in the default graph and the windows, and those of the

@@ -1,5 +1,5 @@
-/* FILTER and BIND. Whatever in an expression depends on more than its row becomes a step that adds a
- * variable, so that the row changes when that does. */
+/* FILTER and BIND. Whatever in an expression depends on more than its row becomes a step that adds
+ * a variable, so that the row changes when that does. */
 #include "eval/plan/planner.h"
 
 #include "eval/functions/function.h"

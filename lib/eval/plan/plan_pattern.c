@@ -132,7 +132,8 @@ static Step *plan_union(Planner *planner, const Scope *scope, const Pattern *pat
 {
     Steps branches = {0};
     for (size_t i = 0; i < pattern->parts.count; i++)
-        LIST_PUSH(planner->workspace, &branches, plan_group(planner, scope, pattern->parts.items[i]));
+        LIST_PUSH(planner->workspace, &branches,
+                  plan_group(planner, scope, pattern->parts.items[i]));
     return union_step(planner, branches);
 }
 

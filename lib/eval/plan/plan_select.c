@@ -18,7 +18,8 @@ static VarSet visible_vars(Planner *planner, VarSet vars)
     const Query *query = planner->query;
     Vars visible = {0};
     for (size_t i = 0; i < vars.count; i++)
-        if (vars.items[i] < query->variables.count && !query->variables.items[vars.items[i]].is_blank)
+        if (vars.items[i] < query->variables.count &&
+            !query->variables.items[vars.items[i]].is_blank)
             LIST_PUSH(planner->workspace, &visible, vars.items[i]);
     return (VarSet){visible.items, visible.count};
 }
@@ -79,7 +80,8 @@ static VarSet plan_keys(Selection *selection, const Select *select)
         Assignment key = select->group_by.items[i];
         Var var = key.var == NO_VAR ? new_var(planner) : key.var;
         if (key.expr)
-            selection->step = plan_extend(planner, selection->scope, selection->step, key.expr, var);
+            selection->step =
+                plan_extend(planner, selection->scope, selection->step, key.expr, var);
         keys = set_with(planner->workspace, keys, var);
     }
     return keys;
@@ -93,11 +95,13 @@ static Step *plan_grouping(Selection *selection, const Select *select)
     if (select->grouped)
         selection->ungrouped = set_difference(workspace, selection->step->vars, keys);
     for (size_t i = 0; i < select->having.count; i++)
-        LIST_PUSH(workspace, &selection->having, lift_aggregates(selection, select->having.items[i]));
+        LIST_PUSH(workspace, &selection->having,
+                  lift_aggregates(selection, select->having.items[i]));
     for (size_t i = 0; i < select->projection.count; i++) {
         Assignment item = select->projection.items[i];
         LIST_PUSH(workspace, &selection->projected, lift_aggregates(selection, item.expr));
-        selection->ungrouped = set_difference(workspace, selection->ungrouped, (VarSet){&item.var, 1});
+        selection->ungrouped =
+            set_difference(workspace, selection->ungrouped, (VarSet){&item.var, 1});
     }
     for (size_t i = 0; i < select->order_by.count; i++)
         LIST_PUSH(workspace, &selection->order,

@@ -78,7 +78,8 @@ Step *plan_filter(Planner *planner, const Scope *scope, Step *input, const Expr 
 Step *plan_extend(Planner *planner, const Scope *scope, Step *input, const Expr *expr, Var var);
 Step *plan_value(Planner *planner, const Scope *scope, Step *input, const Expr *expr, Var *var);
 /* Gives `input` a copy of each of `vars`, and makes `inner` substitute those copies. */
-Step *plan_correlation(Planner *planner, const Scope *scope, Step *input, VarSet vars, Scope *inner);
+Step *plan_correlation(Planner *planner, const Scope *scope, Step *input, VarSet vars,
+                       Scope *inner);
 
 /* plan_join.c: applies those of `filters` that it can early, and takes them off the list. */
 Step *plan_joins(Planner *planner, Steps operands, Exprs *filters);

@@ -144,7 +144,8 @@ Step *rename_step(Planner *planner, Step *input, Var from, Var to)
     Copies copies = {0};
     LIST_PUSH(planner->workspace, &copies, (Copy){from, to});
     return project_step(planner, input,
-                        set_difference(planner->workspace, input->vars, (VarSet){&from, 1}), copies);
+                        set_difference(planner->workspace, input->vars, (VarSet){&from, 1}),
+                        copies);
 }
 
 Step *distinct_step(Planner *planner, Step *input, VarSet vars)

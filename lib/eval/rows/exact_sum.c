@@ -85,7 +85,8 @@ static double read_finite(const ExactSum *sum)
     while (top > 1 && !plain[top])
         top--;
 
-    /* The two leading digits, with one bit for whatever lies below them, round as the whole does. */
+    /* The two leading digits, with one bit for whatever lies below them, round as the whole does.
+     */
     UInt128 leading = (UInt128)plain[top] << 64 | plain[top - 1];
     for (int i = 0; i < top - 1; i++)
         leading |= plain[i] != 0;

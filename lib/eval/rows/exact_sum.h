@@ -7,7 +7,9 @@
 #include "rdf/number.h"
 
 /* Digits are in base 2^64, and carry only when they are read. */
-enum { NEAR_DIGITS = 3 };
+enum {
+    NEAR_DIGITS = 3
+};
 
 typedef struct {
     /* Finite doubles, as one long integer of units of 2^-1074. While they are of like size, a few

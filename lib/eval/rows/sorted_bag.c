@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { BLOCK_ITEMS = 32 };
+enum {
+    BLOCK_ITEMS = 32
+};
 
 void sorted_bag_free(SortedBag *bag)
 {
@@ -29,7 +31,8 @@ static size_t find_block(const SortedBag *bag, const SortedOrder *order, const S
 }
 
 /* The first place in the block that is not before `item`. */
-static uint32_t find_place(const SortedBlock *block, const SortedOrder *order, const SortedItem *item)
+static uint32_t find_place(const SortedBlock *block, const SortedOrder *order,
+                           const SortedItem *item)
 {
     uint32_t low = 0;
     for (uint32_t count = block->count + 1; count > 1; count -= count / 2)

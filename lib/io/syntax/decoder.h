@@ -12,7 +12,8 @@ typedef WeirStatus (*DecodedFunc)(void *data, Text text);
 Decoder *decoder_new(DecodedFunc decoded, void *data);
 void decoder_free(Decoder *decoder);
 
-/* Input that is damaged or cut off gives WEIR_BAD_DATA and a message, after all that could be read. */
+/* Input that is damaged or cut off gives WEIR_BAD_DATA and a message, after all that could be read.
+ */
 WeirStatus decoder_feed(Decoder *decoder, Text bytes, Error *error);
 WeirStatus decoder_finish(Decoder *decoder, Error *error);
 

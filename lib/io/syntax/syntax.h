@@ -16,7 +16,8 @@ typedef enum {
 } Syntax;
 
 /* Valid UTF-8 with no escapes, and IRIs resolved. The texts need not end in a NUL. A blank node has
- * its label as written; one with no label gets a new one that starts with '-', as none written can. */
+ * its label as written; one with no label gets a new one that starts with '-', as none written can.
+ */
 typedef struct {
     WeirTermKind kind;
     Datatype type;
