@@ -1,5 +1,6 @@
 library_sources += files(
   'queue.c',
+  'sorter.c',
   'stream.c',
   'task.c',
   'window.c',
