@@ -21,8 +21,10 @@ static inline bool function_draws(Builtin builtin, size_t argument_count)
            builtin == FN_CUSTOM || (builtin == FN_BNODE && argument_count == 0);
 }
 
-/* False for a call that is refused at registration. `iri` is that of a cast. */
-bool function_is_supported(Builtin builtin, Term iri);
+/* Says in `problem` what is wrong with a regular expression, if anything. `pattern` is a simple
+ * literal, and `flags` is one or UNBOUND. It fails only for lack of memory. */
+WeirStatus regex_check(Memory *memory, Dictionary *dictionary, Term pattern, Term flags,
+                       Error *problem);
 
 void function_cache_free(FunctionCache *cache);
 

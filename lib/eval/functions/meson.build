@@ -1,5 +1,15 @@
 library_sources += files(
   'arithmetic.c',
+  'cast.c',
   'compare.c',
+  'custom.c',
+  'digest.c',
   'function.c',
+  'numbers.c',
+  'regex.c',
+  'regex_syntax.c',
+  'strings.c',
+  'terms.c',
+  'times.c',
 )
+library_dependencies += [dependency('libpcre2-8'), dependency('libcrypto')]

@@ -58,24 +58,18 @@ bool expr_is_pure(const Expr *expr)
 static void check_call(void *data, const Expr *expr)
 {
     Planner *planner = data;
-    Builtin builtin = expr->builtin;
-    if (expr->kind != EXPR_CALL || builtin_is_aggregate(builtin) || builtin == FN_NOW ||
-        builtin == FN_TIMESTAMP)
+    if (expr->kind != EXPR_CALL || expr->builtin != FN_CUSTOM)
         return;
     const CustomFunctions *known = planner->options->functions;
-    for (size_t i = 0; builtin == FN_CUSTOM && !expr->distinct && known && i < known->count; i++) {
+    for (size_t i = 0; !expr->distinct && known && i < known->count; i++) {
         if (known->items[i].iri == expr->term) {
             LIST_PUSH(planner->workspace, &planner->plan->functions, known->items[i]);
             return;
         }
     }
-    if (builtin == FN_CUSTOM || !function_is_supported(builtin, expr->term))
-        workspace_fail(planner->workspace, WEIR_UNSUPPORTED, expr->place,
-                       "there is no %s %s: check its name, or add it with "
-                       "weir_engine_add_function()",
-                       expr->distinct ? "aggregate" : "function",
-                       expr->term ? term_string(expr->term).bytes
-                                  : builtin_signature(builtin)->spelling);
+    workspace_fail(planner->workspace, WEIR_UNSUPPORTED, expr->place,
+                   "there is no %s %s: check its name, or add it with weir_engine_add_function()",
+                   expr->distinct ? "aggregate" : "function", term_string(expr->term).bytes);
 }
 
 void check_calls(Planner *planner)
