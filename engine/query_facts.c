@@ -1,6 +1,8 @@
 /* What a caller can ask of a query. */
 #include "engine/internal.h"
 
+#include "io/write/writer.h"
+
 WeirStatus weir_query_status(const WeirQuery *query)
 {
     return query->error.status;
@@ -116,4 +118,9 @@ WeirStatus weir_query_window_content(WeirQuery *query, size_t window, WeirGraph 
 uint64_t weir_query_report_count(const WeirQuery *query)
 {
     return query->report_count;
+}
+
+WeirStatus weir_writer_add_query(WeirWriter *writer, const WeirQuery *query)
+{
+    return writer_declare(writer, &query->algebra, weir_query_name(query));
 }

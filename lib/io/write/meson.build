@@ -1,0 +1,1 @@
+library_sources += files('json.c', 'quads.c', 'separated.c', 'spelling.c', 'table.c', 'writer.c')
