@@ -9,5 +9,9 @@ library_sources += files(
   'parse_triples.c',
   'parse_window.c',
   'parser.c',
+  'print.c',
+  'print_expression.c',
+  'print_pattern.c',
+  'print_term.c',
   'scope.c',
 )
