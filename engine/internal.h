@@ -103,12 +103,14 @@ struct WeirQuery {
     QueryState state;
     bool freed; /* by its owner, from inside a callback */
     bool paused;
+    bool replaying;
     Error error;
 
     WeirR2R r2r_kind;
     WeirEntailment entailment;
     uint64_t seed;
     char *base;
+    Buffer source;
     Term name;
 
     Query algebra;
@@ -154,6 +156,8 @@ void query_drop_state(WeirQuery *query);
 void query_destroy(WeirQuery *query);
 
 /* registry.c */
+/* As weir_query_register(), but a graph that FROM names need not be loaded. */
+WeirStatus query_register(WeirQuery *query);
 void query_fail(WeirQuery *query, WeirStatus status);
 void registry_take_down_stopped(WeirEngine *engine);
 

@@ -20,6 +20,7 @@ WeirQuery *weir_query_new(WeirEngine *engine)
                          .r2r_kind = engine->r2r,
                          .entailment = engine->entailment,
                          .algebra = query_make(&query->memory, &engine->dictionary),
+                         .source = {.memory = &query->memory},
                          .text = {.memory = &query->memory}};
     memory_init_account(&query->memory, &engine->memory);
     return engine->queries.items[engine->queries.count++] = query;
@@ -48,6 +49,7 @@ void query_destroy(WeirQuery *query)
     plan_free(&query->plan);
     query_free(&query->algebra);
     term_release(&engine->dictionary, query->name);
+    buffer_free(&query->source);
     buffer_free(&query->text);
     memory_free(query->base);
     memory_free(query->subscribers.items);
@@ -115,6 +117,9 @@ static WeirStatus parse(WeirQuery *query, Text text)
     ParseOptions options = engine->limits;
     options.base = query->base;
     TRY(query_parse(&query->algebra, text, &options, &engine->error));
+    buffer_clear(&query->source);
+    buffer_append(&query->source, text);
+    TRY(buffer_status(&query->source));
     if (query->algebra.name)
         return set_name(query, query->algebra.name);
     if (query->name)

@@ -5,7 +5,7 @@
 
 static bool is_active(const WeirQuery *query)
 {
-    return query->state == QUERY_RUNNING && !query->paused;
+    return query->state == QUERY_RUNNING && !query->paused && !query->replaying;
 }
 
 static WeirStatus publish(WeirQuery *query, const WeirReport *report)
@@ -34,7 +34,7 @@ static WeirStatus evaluate_query(WeirQuery *query, const Evaluation *evaluation)
     report.query_name = weir_query_name(query);
     report.flushed = evaluation->flushed;
     report.bounds = query->task->bounds;
-    return due ? publish(query, &report) : WEIR_OK;
+    return due && !query->replaying ? publish(query, &report) : WEIR_OK;
 }
 
 /* With no query left, the task must not run on. */

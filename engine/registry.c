@@ -70,7 +70,7 @@ static WeirStatus find_output(WeirQuery *query, WeirStream **output)
     return WEIR_OK;
 }
 
-static WeirStatus register_query(WeirQuery *query)
+WeirStatus query_register(WeirQuery *query)
 {
     WeirEngine *engine = query->engine;
     TRY(query_require_parsed(query));
@@ -79,7 +79,7 @@ static WeirStatus register_query(WeirQuery *query)
         return error_at(&engine->error, WEIR_BAD_QUERY, query->algebra.select->where->place,
                         "the query declares no window: add FROM NAMED WINDOW <w> ON <stream> "
                         "[RANGE PT10S], or run it once, as with weir query");
-    TRY(query_require_graphs(query, NULL));
+
     for (size_t i = 0; i < engine->queries.count; i++)
         if (engine->queries.items[i]->state == QUERY_RUNNING)
             TRY(check_beside(query, engine->queries.items[i]));
@@ -103,7 +103,8 @@ static WeirStatus register_query(WeirQuery *query)
 WeirStatus weir_query_register(WeirQuery *query)
 {
     engine_begin(query->engine);
-    return engine_settle(query->engine, register_query(query));
+    WeirStatus status = query_require_graphs(query, NULL);
+    return engine_settle(query->engine, status == WEIR_OK ? query_register(query) : status);
 }
 
 WeirStatus weir_engine_register(WeirEngine *engine, const char *text, WeirQuery **query)

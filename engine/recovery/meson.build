@@ -1,0 +1,1 @@
+library_sources += files('replay.c', 'restore.c', 'save.c')

@@ -5,7 +5,8 @@
  * holds for every query.
  *
  * Or keep the events themselves, from weir_query_oldest_needed() on, and the progress reached. That
- * holds for time windows, and lets the events be dealt out to other engines. */
+ * holds for time windows on streams with no late event that no query writes, and lets the events be
+ * dealt out to other engines. */
 #ifndef WEIR_RECOVERY_H
 #define WEIR_RECOVERY_H
 

@@ -192,3 +192,23 @@ const Pattern *incremental_unmatched_pattern(const R2R *r2r)
     }
     return NULL;
 }
+
+static Operator *find_draw(const R2R *r2r, size_t n)
+{
+    const Incremental *self = (const Incremental *)r2r;
+    for (size_t i = 0; r2r->evaluate == evaluate && i < self->setup.plan->steps.count; i++)
+        if (self->operators[i] && self->setup.plan->steps.items[i]->kind == STEP_DRAW && n-- == 0)
+            return self->operators[i];
+    return NULL;
+}
+
+const Index *incremental_drawn(const R2R *r2r, size_t n)
+{
+    const Operator *draw = find_draw(r2r, n);
+    return draw ? draw_values(draw) : NULL;
+}
+
+WeirStatus incremental_restore_drawn(R2R *r2r, size_t n, const Term *row, int64_t count)
+{
+    return draw_restore(find_draw(r2r, n), row, count);
+}

@@ -5,6 +5,7 @@
 
 #include "eval/plan/plan.h"
 #include "eval/r2r.h"
+#include "eval/rows/index.h"
 
 typedef struct SharedStar SharedStar;
 
@@ -29,6 +30,11 @@ typedef struct {
 
 /* All that the setup points to must outlive the operator. */
 WeirStatus incremental_new(const IncrementalSetup *setup, R2R **r2r);
+
+/* The values that the n-th drawing step holds, each after its row; NULL past the last such step.
+ * An operator that has not run yet can be given them, and will use them before it draws. */
+const Index *incremental_drawn(const R2R *r2r, size_t n);
+WeirStatus incremental_restore_drawn(R2R *r2r, size_t n, const Term *row, int64_t count);
 
 /* The first written pattern that no triple has matched, or NULL. */
 const Pattern *incremental_unmatched_pattern(const R2R *r2r);

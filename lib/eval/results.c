@@ -32,23 +32,36 @@ void results_free(Results *results)
     *results = (Results){0};
 }
 
+/* Finds or adds a solution that is about to change. `changed` has room. NULL if there is no memory.
+ */
+static inline IndexEntry *touch(Results *results, const Term *row)
+{
+    EntryId id = index_insert(&results->solutions, row);
+    IndexEntry *entry = id ? index_entry(&results->solutions, id) : NULL;
+    if (entry && !entry->marked) {
+        if (!entry->count)
+            terms_retain(row, results->solutions.rows.key_words);
+        entry->marked = true;
+        results->changed.items[results->changed.count++] = id;
+    }
+    return entry;
+}
+
 WeirStatus results_apply(Results *results, const Batch *changes)
 {
     TRY(ARRAY_RESERVE(results->runtime->memory, &results->changed, changes->count));
     for (size_t i = 0; i < changes->count; i++) {
-        EntryId id = index_insert(&results->solutions, batch_row(changes, i));
-        if (!id)
-            return WEIR_NO_MEMORY;
-        IndexEntry *entry = index_entry(&results->solutions, id);
-        if (!entry->marked) {
-            if (!entry->count)
-                terms_retain(batch_row(changes, i), changes->width);
-            entry->marked = true;
-            results->changed.items[results->changed.count++] = id;
-        }
-        TRY(count_add(&entry->count, batch_weight(changes, i)));
+        IndexEntry *entry = touch(results, batch_row(changes, i));
+        TRY(entry ? count_add(&entry->count, batch_weight(changes, i)) : WEIR_NO_MEMORY);
     }
     return WEIR_OK;
+}
+
+WeirStatus results_restore(Results *results, const Term *row, int64_t count)
+{
+    TRY(ARRAY_RESERVE(results->runtime->memory, &results->changed, 1));
+    IndexEntry *entry = touch(results, row);
+    return entry ? count_add(&entry->note, count) : WEIR_NO_MEMORY;
 }
 
 /* With `counts`, this evaluation becomes the previous one. Rows that are in neither go. */

@@ -35,6 +35,9 @@ void results_free(Results *results);
 
 WeirStatus results_apply(Results *results, const Batch *changes);
 
+/* Before the first evaluation: a solution of the previous one, made by an earlier engine. */
+WeirStatus results_restore(Results *results, const Term *row, int64_t count);
+
 /* Ends an evaluation. If a report is `due`, this fills its form, answer and rows, which last until
  * the next call or sweep. */
 WeirStatus results_conclude(Results *results, bool withheld, WeirReport *report, bool *due);

@@ -172,3 +172,11 @@ const char *shared_path(const char *relative)
     print_message("skipped: %s is absent\n", path);
     return NULL;
 }
+
+const char *source_path(const char *relative)
+{
+    static char path[4096];
+    const char *source = getenv("WEIR_SOURCE");
+    (void)snprintf(path, sizeof path, "%s/%s", source ? source : ".", relative);
+    return path;
+}

@@ -68,4 +68,7 @@ void rig_log_report(void *data, const WeirReport *report);
  * Where CI is set, its absence fails the test. The text lives until the next call. */
 const char *shared_path(const char *relative);
 
+/* A path in the checkout. The text lives until the next call. */
+const char *source_path(const char *relative);
+
 #endif

@@ -9,8 +9,10 @@ typedef struct {
     Columns output;
     Term *extended; /* the input's row, then the value */
     Holds values;
-    Table net;   /* for drawing: each changed row's net weight */
-    Index drawn; /* the extended rows, by their input */
+    Table net;      /* for drawing: each changed row's net weight */
+    Index drawn;    /* the extended rows, by their input */
+    Index restored; /* the same, from an earlier engine, until the first run */
+    Holds restored_terms;
 } Extend;
 
 static WeirStatus emit(Extend *op, const Term *row, Term value, int64_t weight)
@@ -38,12 +40,15 @@ static WeirStatus extend_run(Operator *self, Runtime *runtime)
 static WeirStatus draw_for(Extend *op, const Term *row, int64_t weight, Runtime *runtime)
 {
     for (int sign = weight > 0 ? 1 : -1; weight; weight -= sign) {
-        Term value = sign > 0
-                         ? code_evaluate(op->code, row, runtime)
-                         : index_row(&op->drawn, index_first(&op->drawn, row))[op->input->width];
+        const Index *known = sign > 0 ? &op->restored : &op->drawn;
+        EntryId id = index_first(known, row);
+        Term value =
+            id ? index_row(known, id)[op->input->width] : code_evaluate(op->code, row, runtime);
         TRY(runtime->status);
         TRY(emit(op, row, value, sign));
         TRY(index_update(&op->drawn, op->extended, sign));
+        if (id && sign > 0)
+            TRY(index_update(&op->restored, op->extended, -1));
         TRY(runtime_step(runtime));
     }
     return WEIR_OK;
@@ -62,6 +67,8 @@ static WeirStatus draw_run(Operator *self, Runtime *runtime)
     FOR_EACH_ENTRY (id, &op->net)
         TRY(draw_for(op, table_key(&op->net, id), *(int64_t *)table_value(&op->net, id), runtime));
     table_clear(&op->net);
+    index_free(&op->restored);
+    holds_free(&op->restored_terms);
     return WEIR_OK;
 }
 
@@ -71,6 +78,8 @@ static void extend_free(Operator *self)
     holds_free(&op->values);
     table_free(&op->net);
     index_free(&op->drawn);
+    index_free(&op->restored);
+    holds_free(&op->restored_terms);
 }
 
 Operator *extend_operator(const Builder *builder, const Step *step)
@@ -93,5 +102,21 @@ Operator *draw_operator(const Builder *builder, const Step *step)
     op->net = table_make(builder->workspace->memory, layout.count, sizeof(int64_t));
     op->drawn = new_index(builder, layout.count + 1,
                           find_columns(builder, layout, layout.items, layout.count));
+    op->restored = op->drawn;
+    op->restored_terms = op->values;
     return &op->base;
+}
+
+const Index *draw_values(const Operator *self)
+{
+    const Extend *op = (const Extend *)self;
+    return op->restored.rows.count ? &op->restored : &op->drawn;
+}
+
+WeirStatus draw_restore(Operator *self, const Term *row, int64_t count)
+{
+    Extend *op = (Extend *)self;
+    for (size_t i = 0; i <= op->input->width; i++)
+        TRY(holds_add(&op->restored_terms, row[i], 1));
+    return index_update(&op->restored, row, count);
 }

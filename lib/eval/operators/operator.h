@@ -69,6 +69,9 @@ Operator *group_operator(const Builder *builder, const Step *step);
 Operator *slice_operator(const Builder *builder, const Step *step);
 Operator *closure_operator(const Builder *builder, const Step *step);
 
+const Index *draw_values(const Operator *self);
+WeirStatus draw_restore(Operator *self, const Term *row, int64_t count);
+
 bool join_has_left_rows(const Operator *self);
 
 /* True if a star that was made for another step gives just what this step asks for. */
