@@ -1,0 +1,1 @@
+executable('embedded', 'embedded.c', dependencies: weir_dep)

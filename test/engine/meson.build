@@ -1,1 +1,1 @@
-unit_tests += files('test_windows.c')
+unit_tests += files('test_registry.c', 'test_windows.c')
