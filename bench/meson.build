@@ -1,1 +1,2 @@
 executable('embedded', 'embedded.c', dependencies: weir_dep)
+executable('meter', 'meter.c')

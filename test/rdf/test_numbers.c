@@ -73,7 +73,7 @@ static Number exact(const char *text)
 static void assert_number(Number number, const char *expected)
 {
     char text[NUMBER_TEXT_SIZE + 1] = {0};
-    number_write(text, number);
+    text[number_write(text, number)] = 0;
     assert_string_equal(text, expected);
 }
 
