@@ -55,9 +55,11 @@ typedef struct {
 
 typedef struct {
     Syntax syntax;
-    const char *base; /* or NULL */
-    bool by_lines;    /* each line is a document of its own, but for its prefixes */
-    size_t max_nesting;
+    const char *base;   /* or NULL */
+    bool by_lines;      /* each line is a document of its own, but for its prefixes */
+    bool split_blocks;  /* for static data: a TriG block may come out in parts, and has no limit */
+    bool portable;      /* use no vector instructions, whatever the processor has */
+    size_t max_nesting; /* for each limit, 0 is none */
     size_t max_term_bytes;
     size_t max_statement_bytes;
     /* A status other than WEIR_OK stops the parser, which returns it. */
@@ -73,7 +75,8 @@ void syntax_parser_free(SyntaxParser *parser);
 
 WeirStatus syntax_parser_feed(SyntaxParser *parser, Text bytes);
 
-/* The input has gone quiet: a statement that is whole but for what follows its dot goes out.
+/* The input has gone quiet: a statement that is whole but for what follows its dot goes out,
+ * unless the dot may yet prove part of a term, as in `21.`
  * `pending` says whether part of a statement is left. */
 WeirStatus syntax_parser_flush(SyntaxParser *parser, bool *pending);
 WeirStatus syntax_parser_finish(SyntaxParser *parser);

@@ -1,0 +1,56 @@
+#include "io/syntax/quad_list.h"
+
+enum {
+    BLOCK_BYTES = 16384
+};
+
+struct TextBlock {
+    TextBlock *older;
+    size_t used;
+    size_t capacity;
+    char bytes[];
+};
+
+WeirStatus quad_list_keep(QuadList *list, Text head, Text tail, Text *kept)
+{
+    size_t length = head.length + tail.length;
+    TextBlock *block = list->newest;
+    if (!block || block->capacity - block->used < length) {
+        size_t capacity = MAX(length, BLOCK_BYTES);
+        block = memory_alloc(NULL, sizeof *block + capacity);
+        if (!block)
+            return WEIR_NO_MEMORY;
+        *block = (TextBlock){list->newest, 0, capacity};
+        list->newest = block;
+    }
+    char *bytes = block->bytes + block->used;
+    if (head.length)
+        memcpy(bytes, head.bytes, head.length);
+    if (tail.length)
+        memcpy(bytes + head.length, tail.bytes, tail.length);
+    block->used += length;
+    list->text_bytes += length;
+    *kept = (Text){bytes, length};
+    return WEIR_OK;
+}
+
+/* One block is kept, so that the usual statement allocates nothing. */
+void quad_list_clear(QuadList *list)
+{
+    while (list->newest && list->newest->older) {
+        TextBlock *older = list->newest->older;
+        memory_free(list->newest);
+        list->newest = older;
+    }
+    if (list->newest)
+        list->newest->used = 0;
+    list->quads.count = 0;
+    list->text_bytes = 0;
+}
+
+void quad_list_free(QuadList *list)
+{
+    quad_list_clear(list);
+    memory_free(list->newest);
+    memory_free(list->quads.items);
+}

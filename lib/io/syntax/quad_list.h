@@ -1,0 +1,23 @@
+/* The quads of one statement, and the text of their terms, which stays put until they are cleared.
+ */
+#ifndef IO_SYNTAX_QUAD_LIST_H
+#define IO_SYNTAX_QUAD_LIST_H
+
+#include "io/syntax/syntax.h"
+
+typedef struct TextBlock TextBlock;
+
+/* Start one zeroed. */
+typedef struct {
+    ARRAY(ParsedQuad) quads;
+    TextBlock *newest;
+    size_t text_bytes;
+} QuadList;
+
+/* Stores `head` followed by `tail`. */
+WeirStatus quad_list_keep(QuadList *list, Text head, Text tail, Text *kept);
+
+void quad_list_clear(QuadList *list);
+void quad_list_free(QuadList *list);
+
+#endif

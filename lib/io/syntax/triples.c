@@ -1,0 +1,443 @@
+/* serd never sees the input as written, but a copy in a form that serd 0.30 reads rightly:
+ *
+ * - Each term has a line to itself. So `21.` is a number, there are no comments or byte order
+ *   marks, and the line of an error tells which token is at fault.
+ * - Labels and prefixes get a letter in front. So _:B1 and _:b1 stay apart, from each other and
+ * from serd's own labels, and no prefix is taken for a keyword.
+ * - Strings and IRIs have been checked, and strings are in short quotes with the fewest escapes.
+ *
+ * IRIs are resolved here. serd's reader is replaced after each error and every so often, since it
+ * grows. The cost is O(bytes read and produced). */
+#include "io/syntax/triples.h"
+
+#include "base/table.h"
+#include "rdf/iri.h"
+
+#include <serd/serd.h>
+
+#include <stdio.h>
+
+#define MARK "x"
+
+enum {
+    STATEMENTS_PER_READER = 4096,
+    /* Prefixes and lists make text grow, so its terms may take this many times the size limit. */
+    MAX_EXPANSION = 16,
+    MIN_EXPANDED_BYTES = 1 << 20
+};
+
+typedef struct {
+    Buffer name;
+    Buffer iri;
+} Prefix;
+
+struct TripleReader {
+    const Lexer *lexer;
+    QuadList *list;
+    size_t max_term_bytes;
+    size_t max_list_bytes;
+    Buffer base;
+    Table prefixes; /* from the hash of a name, or the next free number, to its Prefix */
+
+    SerdReader *serd;
+    uint64_t generation; /* of `serd`, whose labels start again from b1 */
+    size_t statements;   /* that it has read */
+    Buffer copy;
+    Buffer unescaped;
+    Buffer resolved;
+
+    /* The statement being read. */
+    Tokens tokens;
+    ParsedTerm graph;
+    WeirStatus status;
+    Offset fault_at;
+    char fault[320];
+};
+
+PRINTF_LIKE(3, 4)
+static WeirStatus fail(TripleReader *reader, Offset at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reader->fault, sizeof reader->fault, format, arguments);
+    va_end(arguments);
+    reader->fault_at = at;
+    return WEIR_BAD_DATA;
+}
+
+static WeirStatus fail_statement(TripleReader *reader, const char *cause)
+{
+    return fail(reader, reader->tokens.items[0].start, "%s", cause);
+}
+
+/* Prefixes */
+
+/* The prefix, or NULL; and the key that it has or would have. */
+static Prefix *find_prefix(const TripleReader *reader, Text name, uint64_t *key)
+{
+    for (*key = hash_text(0, name);; ++*key) {
+        EntryId id = table_find(&reader->prefixes, key);
+        Prefix *prefix = id ? table_value(&reader->prefixes, id) : NULL;
+        if (!prefix || text_equal((Text){prefix->name.bytes, prefix->name.length}, name))
+            return prefix;
+    }
+}
+
+static WeirStatus set_text(Buffer *buffer, Text text)
+{
+    buffer_clear(buffer);
+    buffer_append(buffer, text);
+    return buffer_status(buffer);
+}
+
+static WeirStatus set_prefix(TripleReader *reader, Text name, Text iri)
+{
+    uint64_t key = 0;
+    find_prefix(reader, name, &key);
+    EntryId id = table_add(&reader->prefixes, &key);
+    if (!id)
+        return WEIR_NO_MEMORY;
+    Prefix *prefix = table_value(&reader->prefixes, id);
+    TRY(set_text(&prefix->name, name));
+    return set_text(&prefix->iri, iri);
+}
+
+/* `name` includes its colon. */
+static WeirStatus fail_prefix(TripleReader *reader, Text name)
+{
+    const Token *token = reader->tokens.items;
+    const Token *last = token + reader->tokens.count - 1;
+    while (token < last && !text_starts_with(token_text(reader->lexer, token), name))
+        token++;
+    return fail(reader, token->start, "the prefix %.*s is not declared: add an @prefix line for it",
+                (int)text_valid_length((Text){name.bytes, MIN(name.length, 100)}), name.bytes);
+}
+
+/* `iri` lives until the next call. */
+static WeirStatus resolve(TripleReader *reader, Text *iri)
+{
+    if (iri_has_scheme(*iri))
+        return WEIR_OK;
+    buffer_clear(&reader->resolved);
+    iri_resolve(&reader->resolved, buffer_text(&reader->base), *iri);
+    *iri = buffer_text(&reader->resolved);
+    return buffer_status(&reader->resolved);
+}
+
+/* From serd */
+
+static Text text_of_node(const SerdNode *node)
+{
+    return (Text){(const char *)node->buf, node->n_bytes};
+}
+
+static WeirStatus keep(TripleReader *reader, Text head, Text tail, Text *kept)
+{
+    if (head.length + tail.length > reader->max_term_bytes)
+        return fail_statement(reader, FAULT_TERM_SIZE);
+    if (reader->list->text_bytes > reader->max_list_bytes)
+        return fail_statement(reader, FAULT_EVENT_SIZE);
+    return quad_list_keep(reader->list, head, tail, kept);
+}
+
+static WeirStatus keep_name(TripleReader *reader, Text name, Text *iri)
+{
+    const char *colon = memchr(name.bytes, ':', name.length);
+    size_t length = colon ? (size_t)(colon + 1 - name.bytes) : name.length;
+    uint64_t key = 0;
+    const Prefix *prefix = find_prefix(reader, (Text){name.bytes, length}, &key);
+    if (!prefix)
+        return fail_prefix(reader, (Text){name.bytes, length});
+    return keep(reader, (Text){prefix->iri.bytes, prefix->iri.length}, text_from(name, length),
+                iri);
+}
+
+static WeirStatus keep_label(TripleReader *reader, Text label, Text *kept)
+{
+    if (text_starts_with(label, TEXT(MARK)))
+        return keep(reader, text_from(label, 1), TEXT(""), kept);
+    char head[24] = "-";
+    size_t length = 1 + text_write_unsigned(head + 1, reader->generation);
+    return quad_list_keep(reader->list, (Text){head, length}, label, kept);
+}
+
+static WeirStatus keep_node(TripleReader *reader, const SerdNode *node, ParsedTerm *term)
+{
+    Text text = text_of_node(node);
+    *term = (ParsedTerm){.kind = WEIR_IRI, .tag = TEXT("")};
+    switch (node->type) {
+    case SERD_CURIE:
+        return keep_name(reader, text_from(text, text.length > 0), &term->text);
+    case SERD_BLANK:
+        term->kind = WEIR_BLANK;
+        return keep_label(reader, text, &term->text);
+    case SERD_LITERAL:
+        term->kind = WEIR_LITERAL;
+        term->type = TYPE_STRING;
+        break;
+    default:
+        TRY(resolve(reader, &text));
+    }
+    return keep(reader, text, TEXT(""), &term->text);
+}
+
+static WeirStatus keep_suffix(TripleReader *reader, const SerdNode *datatype,
+                              const SerdNode *language, ParsedTerm *literal)
+{
+    if (language && language->buf) {
+        literal->type = TYPE_LANG_STRING;
+        return keep(reader, text_of_node(language), TEXT(""), &literal->tag);
+    }
+    if (datatype && datatype->buf) {
+        ParsedTerm iri;
+        TRY(keep_node(reader, datatype, &iri));
+        literal_set_datatype(literal, iri.text);
+    }
+    return WEIR_OK;
+}
+
+static WeirStatus keep_triple(TripleReader *reader, const SerdNode *const nodes[5])
+{
+    TRY(ARRAY_RESERVE(NULL, &reader->list->quads, 1));
+    ParsedQuad *quad = &reader->list->quads.items[reader->list->quads.count];
+    quad->graph = reader->graph;
+    TRY(keep_node(reader, nodes[0], &quad->subject));
+    TRY(keep_node(reader, nodes[1], &quad->predicate));
+    TRY(keep_node(reader, nodes[2], &quad->object));
+    TRY(keep_suffix(reader, nodes[3], nodes[4], &quad->object));
+    reader->list->quads.count++;
+    return WEIR_OK;
+}
+
+static SerdStatus on_triple(void *data, SerdStatementFlags flags, const SerdNode *graph,
+                            const SerdNode *subject, const SerdNode *predicate,
+                            const SerdNode *object, const SerdNode *datatype,
+                            const SerdNode *language)
+{
+    (void)flags;
+    (void)graph;
+    TripleReader *reader = data;
+    const SerdNode *const nodes[] = {subject, predicate, object, datatype, language};
+    if (reader->status == WEIR_OK)
+        reader->status = keep_triple(reader, nodes);
+    return SERD_SUCCESS;
+}
+
+/* A literal's suffix is on the literal's line. */
+static bool shares_line(const Token *tokens, size_t i)
+{
+    return i && (tokens[i].kind == TOKEN_LANGUAGE || tokens[i].kind == TOKEN_CARETS ||
+                 tokens[i - 1].kind == TOKEN_CARETS);
+}
+
+/* All else has been checked, so the fault is in the last prefixed name up to the error's line. */
+static SerdStatus on_error(void *data, const SerdError *error)
+{
+    TripleReader *reader = data;
+    const Token *tokens = reader->tokens.items;
+    Offset at = tokens[0].start;
+    size_t line = 0;
+    for (size_t i = 0; i < reader->tokens.count; i++) {
+        line += !shares_line(tokens, i);
+        if (line <= error->line && tokens[i].kind == TOKEN_NAME)
+            at = tokens[i].start;
+    }
+    if (reader->status == WEIR_OK)
+        reader->status =
+            fail(reader, at, "this is not a valid prefixed name: write the IRI in < >");
+    return SERD_SUCCESS;
+}
+
+/* To serd */
+
+/* What stands between the delimiters of an IRI or a string, unescaped. */
+static WeirStatus read_content(TripleReader *reader, const Token *token, Text *content)
+{
+    size_t delimiter = token->kind == TOKEN_LONG_STRING ? 3 : 1;
+    Text written = lexer_text(reader->lexer, token->start + delimiter, token->end - delimiter);
+    *content = written;
+    if (!token->plain) {
+        Buffer *out = &reader->unescaped;
+        buffer_clear(out);
+        Fault fault = (token->kind == TOKEN_IRI ? unescape_iri : unescape_string)(out, written);
+        if (fault.cause)
+            return fail(reader, token->start + delimiter + (Offset)(fault.at - written.bytes), "%s",
+                        fault.cause);
+        *content = buffer_text(out);
+        TRY(buffer_status(out));
+    }
+    return content->length > reader->max_term_bytes ? fail(reader, token->start, FAULT_TERM_SIZE)
+                                                    : WEIR_OK;
+}
+
+static void put_escaped(Buffer *out, Text text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.bytes[i];
+        if (c == '"' || c == '\\')
+            buffer_put(out, '\\');
+        if (c == '\0' || is_line_end(c))
+            buffer_puts(out, c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\u0000");
+        else
+            buffer_put(out, c);
+    }
+}
+
+static WeirStatus copy_delimited(TripleReader *reader, const Token *token)
+{
+    Text content;
+    TRY(read_content(reader, token, &content));
+    buffer_put(&reader->copy, token->kind == TOKEN_IRI ? '<' : '"');
+    if (token->plain)
+        buffer_append(&reader->copy, content);
+    else
+        put_escaped(&reader->copy, content);
+    buffer_put(&reader->copy, token->kind == TOKEN_IRI ? '>' : '"');
+    return WEIR_OK;
+}
+
+static WeirStatus copy_token(TripleReader *reader, const Token *token)
+{
+    Text text = token_text(reader->lexer, token);
+    switch (token->kind) {
+    case TOKEN_IRI:
+    case TOKEN_STRING:
+    case TOKEN_LONG_STRING:
+        return copy_delimited(reader, token);
+    case TOKEN_LABEL:
+        buffer_append(&reader->copy, TEXT("_:" MARK));
+        text = text_from(text, 2);
+        break;
+    case TOKEN_NAME:
+        if (text_valid_length(text) < text.length)
+            return fail(reader, token->start + text_valid_length(text), FAULT_UTF8);
+        buffer_append(&reader->copy, TEXT(MARK));
+        break;
+    default:
+        break;
+    }
+    buffer_append(&reader->copy, text);
+    return WEIR_OK;
+}
+
+static WeirStatus renew_serd(TripleReader *reader)
+{
+    serd_reader_free(reader->serd);
+    reader->serd = serd_reader_new(SERD_TURTLE, reader, NULL, NULL, NULL, on_triple, NULL);
+    if (!reader->serd)
+        return WEIR_NO_MEMORY;
+    serd_reader_set_strict(reader->serd, true);
+    serd_reader_set_error_sink(reader->serd, on_error, reader);
+    reader->generation++;
+    reader->statements = 0;
+    return WEIR_OK;
+}
+
+/* Reads the tokens and then `ending`; or, if one of them is bad, those before it. */
+static WeirStatus read_tokens(TripleReader *reader, Tokens tokens, Text ending)
+{
+    WeirStatus copied = WEIR_OK;
+    buffer_clear(&reader->copy);
+    for (size_t i = 0; i < tokens.count && copied == WEIR_OK; i++) {
+        if (i && !shares_line(tokens.items, i))
+            buffer_put(&reader->copy, '\n');
+        copied = copy_token(reader, &tokens.items[i]);
+    }
+    if (copied == WEIR_OK)
+        buffer_append(&reader->copy, ending);
+    Text copy = buffer_text(&reader->copy);
+    TRY(buffer_status(&reader->copy));
+    if (!reader->serd || reader->statements >= STATEMENTS_PER_READER)
+        TRY(renew_serd(reader));
+
+    Offset fault_at = reader->fault_at;
+    char fault[sizeof reader->fault];
+    if (copied != WEIR_OK)
+        memcpy(fault, reader->fault, sizeof fault);
+    reader->tokens = tokens;
+    reader->status = WEIR_OK;
+    SerdStatus read = serd_reader_read_string(reader->serd, (const uint8_t *)copy.bytes);
+    if (read != SERD_SUCCESS && reader->status == WEIR_OK)
+        reader->status = fail_statement(reader, "this statement is not valid Turtle");
+    reader->statements += reader->status == WEIR_OK ? 1 : STATEMENTS_PER_READER;
+    if (copied == WEIR_BAD_DATA && reader->status != WEIR_NO_MEMORY)
+        return fail(reader, fault_at, "%s", fault);
+    return copied == WEIR_OK ? reader->status : WEIR_NO_MEMORY;
+}
+
+WeirStatus triple_reader_read(TripleReader *reader, Tokens tokens, ParsedTerm graph)
+{
+    reader->graph = graph;
+    return read_tokens(reader, tokens, TEXT("\n."));
+}
+
+/* serd reads no less than a triple, so the node is made the subject of one. */
+WeirStatus triple_reader_read_node(TripleReader *reader, Tokens tokens, ParsedTerm *node)
+{
+    size_t count = reader->list->quads.count;
+    WeirStatus status = read_tokens(reader, tokens, TEXT("\n<a:>''."));
+    if (status == WEIR_OK && reader->list->quads.count > count)
+        *node = reader->list->quads.items[count].subject;
+    reader->list->quads.count = count;
+    return status;
+}
+
+WeirStatus triple_reader_declare(TripleReader *reader, Tokens directive)
+{
+    TokenKind kind = directive.items[0].kind;
+    if (kind != TOKEN_PREFIX && kind != TOKEN_BASE)
+        return WEIR_OK;
+    const Token *iri_token = &directive.items[kind == TOKEN_PREFIX ? 2 : 1];
+    Text iri;
+    TRY(read_content(reader, iri_token, &iri));
+    TRY(resolve(reader, &iri));
+    if (iri.length > reader->max_term_bytes)
+        return fail(reader, iri_token->start, FAULT_TERM_SIZE);
+    if (kind == TOKEN_BASE)
+        return set_text(&reader->base, iri);
+
+    Text name = token_text(reader->lexer, &directive.items[1]);
+    if (prefix_length(name) != name.length - 1)
+        return fail(reader, directive.items[1].start, "expected a prefix, such as ex:");
+    return set_prefix(reader, name, iri);
+}
+
+const char *triple_reader_fault(const TripleReader *reader, Offset *at)
+{
+    *at = reader->fault_at;
+    return reader->fault;
+}
+
+TripleReader *triple_reader_new(const SyntaxOptions *options, const Lexer *lexer, QuadList *list)
+{
+    TripleReader *reader = memory_zeroed(NULL, 1, sizeof *reader);
+    if (!reader)
+        return NULL;
+    reader->lexer = lexer;
+    reader->list = list;
+    reader->max_term_bytes = options->max_term_bytes;
+    reader->max_list_bytes = MAX(options->max_statement_bytes * MAX_EXPANSION, MIN_EXPANDED_BYTES);
+    reader->prefixes = table_make(NULL, 1, sizeof(Prefix));
+    if (set_text(&reader->base, text_of(options->base)) == WEIR_OK)
+        return reader;
+    triple_reader_free(reader);
+    return NULL;
+}
+
+void triple_reader_free(TripleReader *reader)
+{
+    if (!reader)
+        return;
+    FOR_EACH_ENTRY (id, &reader->prefixes) {
+        Prefix *prefix = table_value(&reader->prefixes, id);
+        buffer_free(&prefix->name);
+        buffer_free(&prefix->iri);
+    }
+    table_free(&reader->prefixes);
+    serd_reader_free(reader->serd);
+    buffer_free(&reader->base);
+    buffer_free(&reader->copy);
+    buffer_free(&reader->unescaped);
+    buffer_free(&reader->resolved);
+    memory_free(reader);
+}
