@@ -27,8 +27,48 @@ Builtin builtin_of_keyword(Text keyword)
     return FN_CUSTOM;
 }
 
+/* XPath's names for the functions that SPARQL 1.1 gave keywords. Older queries use them. */
+static Builtin builtin_of_xpath_name(Text name)
+{
+    static const struct {
+        const char *name;
+        Builtin builtin;
+    } names[] = {
+        {"abs", FN_ABS},
+        {"ceiling", FN_CEIL},
+        {"concat", FN_CONCAT},
+        {"contains", FN_CONTAINS},
+        {"day-from-dateTime", FN_DAY},
+        {"encode-for-uri", FN_ENCODE_FOR_URI},
+        {"ends-with", FN_STRENDS},
+        {"floor", FN_FLOOR},
+        {"hours-from-dateTime", FN_HOURS},
+        {"lower-case", FN_LCASE},
+        {"matches", FN_REGEX},
+        {"minutes-from-dateTime", FN_MINUTES},
+        {"month-from-dateTime", FN_MONTH},
+        {"replace", FN_REPLACE},
+        {"round", FN_ROUND},
+        {"seconds-from-dateTime", FN_SECONDS},
+        {"starts-with", FN_STRSTARTS},
+        {"string-length", FN_STRLEN},
+        {"substring", FN_SUBSTR},
+        {"substring-after", FN_STRAFTER},
+        {"substring-before", FN_STRBEFORE},
+        {"timezone-from-dateTime", FN_TIMEZONE},
+        {"upper-case", FN_UCASE},
+        {"year-from-dateTime", FN_YEAR},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_equal(name, text_of(names[i].name)))
+            return names[i].builtin;
+    return FN_CUSTOM;
+}
+
 Builtin builtin_of_iri(Text iri)
 {
+    if (text_starts_with(iri, TEXT(NS_FN)))
+        return builtin_of_xpath_name(text_from(iri, strlen(NS_FN)));
     for (Builtin builtin = FN_PI; builtin < FN_CAST; builtin++)
         if (text_equal(iri, text_of(SIGNATURES[builtin].spelling)))
             return builtin;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 
+#define NS_FN "http://www.w3.org/2005/xpath-functions#"
 #define NS_MATH "http://www.w3.org/2005/xpath-functions/math#"
 #define ANY_NUMBER UINT8_MAX
 

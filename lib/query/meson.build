@@ -1,6 +1,7 @@
 library_sources += files(
   'algebra.c',
   'builtin.c',
+  'dialect.c',
   'lexer.c',
   'parse_expression.c',
   'parse_pattern.c',

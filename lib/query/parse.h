@@ -10,7 +10,11 @@
 /* Planning is quadratic in these, and recursive in the last. */
 #define MAX_VARIABLES 4096
 #define MAX_PATTERNS 4096
+#define MAX_WINDOWS 256
 #define MAX_EXPRESSION_HEIGHT 2048
+
+/* Prefixes and the base may make a query's IRIs this many times as long as its text may be. */
+#define MAX_IRI_EXPANSION 64
 
 typedef struct {
     const char *base; /* or NULL */

@@ -71,6 +71,7 @@ static Expr *parse_aggregate(Parser *parser, Expr *call)
         FAIL_AT(parser, call->place,
                 "%s may stand only in SELECT, HAVING and ORDER BY, and not in another aggregate",
                 builtin_signature(call->builtin)->spelling);
+    parser_count_pattern(parser);
     select->grouped = true;
     parser->aggregating = NULL;
     parser_expect(parser, "(");
@@ -138,6 +139,8 @@ static Expr *parse_iri_or_function(Parser *parser)
         return expr;
     expr->kind = EXPR_CALL;
     expr->builtin = builtin_of_iri(term_string(expr->term));
+    if (!builtin_has_iri(expr->builtin))
+        expr->term = UNBOUND;
     parse_arguments(parser, expr);
     return check_arguments(parser, expr);
 }
@@ -156,6 +159,10 @@ static Expr *parse_primary(Parser *parser)
         return parse_iri_or_function(parser);
     if (at_builtin_call(parser))
         return parse_builtin_call(parser);
+    if (parser->token.kind == TOKEN_WORD && !parser_at_literal(parser) &&
+        text_starts_with(parser->lexer.rest, TEXT("(")))
+        FAIL_AT(parser, place, "SPARQL has no function %.*s: check its name",
+                TEXT_SHOWN(parser->token.written));
     if (!parser_at_literal(parser))
         parser_expected(parser, "an expression");
     Expr *literal = new_expr(parser, EXPR_TERM, place);

@@ -8,27 +8,54 @@ Select *parser_new_select(Parser *parser)
     return select;
 }
 
+static Var parse_alias(Parser *parser, Place place)
+{
+    if (parser_accept(parser, "AS"))
+        return parse_var(parser);
+    Error name;
+    error_set(&name, WEIR_OK, "column%zu", ++parser->unnamed_projections);
+    parser_warn(parser, place, "this expression has no AS; naming it ?%s", name.message);
+    return parser_variable(parser, text_of(name.message));
+}
+
+/* Queries for C-SPARQL and CQELS also write COUNT(?x), COUNT(?x) AS ?n and (?a + ?b) AS ?n. */
 static Assignment parse_projected(Parser *parser)
 {
-    Assignment assignment = {.place = parser->token.place};
-    if (parser_accept(parser, "(")) {
-        assignment.expr = parse_expression(parser);
-        parser_expect(parser, "AS");
-    }
-    assignment.var = parse_var(parser);
-    if (assignment.expr)
+    Place place = parser->token.place;
+    if (parser->token.kind == TOKEN_VAR)
+        return (Assignment){NULL, parse_var(parser), place};
+    bool enclosed = parser_accept(parser, "(");
+    Assignment assignment = {.place = place};
+    assignment.expr = enclosed ? parse_expression(parser) : parse_constraint(parser);
+    if (enclosed && parser_accept(parser, "AS")) {
+        assignment.var = parse_var(parser);
         parser_expect(parser, ")");
+        return assignment;
+    }
+    if (enclosed && !parser_accept(parser, ")"))
+        parser_expected(parser, "'AS'");
+    if (!parser->loose_projection.line)
+        parser->loose_projection = place;
+    assignment.var = parse_alias(parser, place);
     return assignment;
+}
+
+static bool at_condition(const Parser *parser)
+{
+    return parser->token.kind == TOKEN_VAR || parser_at_constraint(parser);
 }
 
 void parse_select_clause(Parser *parser, Select *select)
 {
     parser_expect(parser, "SELECT");
+    bool may_have_r2s = select == parser->query->select && !parse_r2s(parser);
     select->distinct = parser_accept(parser, "DISTINCT");
     select->reduced = !select->distinct && parser_accept(parser, "REDUCED");
+    if (may_have_r2s)
+        parse_r2s(parser);
     select->star = parser_accept(parser, "*");
     parser->aggregating = select;
-    while (!select->star && (parser->token.kind == TOKEN_VAR || parser_at(parser, "(")))
+    while (!select->star && at_condition(parser))
         LIST_PUSH(parser->workspace, &select->projection, parse_projected(parser));
     parser->aggregating = NULL;
     if (!select->star && !select->projection.count)
@@ -42,11 +69,6 @@ void parse_where_clause(Parser *parser, Select *select)
     select->where = parse_group(parser);
 }
 
-static bool at_condition(const Parser *parser)
-{
-    return parser->token.kind == TOKEN_VAR || parser_at_constraint(parser);
-}
-
 static Expr *parse_condition(Parser *parser)
 {
     Place place = parser->token.place;
@@ -58,6 +80,7 @@ static Expr *parse_condition(Parser *parser)
 static Assignment parse_group_condition(Parser *parser)
 {
     Assignment condition = {.var = NO_VAR, .place = parser->token.place};
+    parser_count_pattern(parser);
     if (parser_accept(parser, "(")) {
         condition.expr = parse_expression(parser);
         if (parser_accept(parser, "AS"))
@@ -74,6 +97,7 @@ static Assignment parse_group_condition(Parser *parser)
 
 static OrderKey parse_order_condition(Parser *parser)
 {
+    parser_count_pattern(parser);
     bool descending = parser_accept(parser, "DESC");
     if ((descending || parser_accept(parser, "ASC")) && !parser_at(parser, "("))
         parser_expected(parser, "'('");

@@ -40,6 +40,12 @@ static size_t *look_up(Parser *parser, NameKind kind, Text name)
 static Text scratch_text(Parser *parser)
 {
     workspace_check(parser->workspace, buffer_status(&parser->scratch));
+    parser->iri_bytes += parser->scratch.length;
+    if (parser->iri_bytes / MAX_IRI_EXPANSION > parser->options->max_bytes)
+        workspace_fail(parser->workspace, WEIR_LIMIT, parser->token.place,
+                       "written out, the query's IRIs are more than %d times the size limit: "
+                       "shorten its prefixes, or raise --max-query-size",
+                       MAX_IRI_EXPANSION);
     return buffer_text(&parser->scratch);
 }
 
@@ -181,12 +187,22 @@ static Var new_variable(Parser *parser, Text name, bool is_blank)
     return (Var)(query->variables.count - 1);
 }
 
+static Var find_variable(Parser *parser, NameKind kind, Text name)
+{
+    size_t *index = look_up(parser, kind, name);
+    if (!*index)
+        *index = (size_t)new_variable(parser, name, kind != NAME_OF_VARIABLE) + 1;
+    return (Var)(*index - 1);
+}
+
+Var parser_variable(Parser *parser, Text name)
+{
+    return find_variable(parser, NAME_OF_VARIABLE, name);
+}
+
 static Var named_variable(Parser *parser, NameKind kind)
 {
-    size_t *index = look_up(parser, kind, parser->token.value);
-    if (!*index)
-        *index = (size_t)new_variable(parser, parser->token.value, kind != NAME_OF_VARIABLE) + 1;
-    Var var = (Var)(*index - 1);
+    Var var = find_variable(parser, kind, parser->token.value);
     if (kind == NAME_OF_BLANK && parser->uses.items[var].block != parser->block)
         FAIL_AT(parser, parser->token.place,
                 "_:%.*s is used in two basic graph patterns: make it a variable",

@@ -15,17 +15,18 @@ typedef struct {
     Path *path;
 } Verb;
 
-static void count_pattern(Parser *parser)
+void parser_count_pattern(Parser *parser)
 {
     if (++parser->pattern_count > MAX_PATTERNS)
         workspace_fail(parser->workspace, WEIR_LIMIT, parser->token.place,
-                       "the query has more than %d patterns: split it, or use VALUES",
+                       "the query has more than %d patterns, aggregates and keys: split it, or use "
+                       "VALUES",
                        MAX_PATTERNS);
 }
 
 Pattern *parser_new_pattern(Parser *parser, PatternKind kind)
 {
-    count_pattern(parser);
+    parser_count_pattern(parser);
     Pattern *pattern = NEW(parser->workspace, Pattern);
     pattern->kind = kind;
     pattern->place = parser->token.place;
@@ -115,7 +116,7 @@ static Path *parse_path_list(Parser *parser, PathKind kind, const char *separato
         return first;
     Path *list = new_path(parser, kind, first);
     while (parser_accept(parser, separator)) {
-        count_pattern(parser);
+        parser_count_pattern(parser);
         LIST_PUSH(parser->workspace, &list->parts, parse_part(parser));
     }
     return list;

@@ -1,12 +1,6 @@
 /* What RSP-QL adds to SPARQL, in each dialect: REGISTER, window clauses and window blocks. */
 #include "query/parser.h"
 
-typedef enum {
-    DIALECT_RSP_QL,
-    DIALECT_C_SPARQL,
-    DIALECT_CQELS
-} Dialect;
-
 static void next_word(Parser *parser)
 {
     parser->previous = parser->token;
@@ -25,7 +19,8 @@ static bool accept_word(Parser *parser, const char *word)
 static Text take_duration_words(Parser *parser)
 {
     Text text = parser->token.written;
-    for (next_word(parser); parser->token.kind == TOKEN_WORD; next_word(parser)) {
+    size_t words_left = 16;
+    for (next_word(parser); parser->token.kind == TOKEN_WORD && words_left--; next_word(parser)) {
         Text word = parser->token.written;
         Text longer = {text.bytes, (size_t)(word.bytes + word.length - text.bytes)};
         int64_t unused = 0;
@@ -169,6 +164,7 @@ static WindowSpec parse_window(Parser *parser, Dialect dialect)
     parse_report_and_tick(parser, &spec);
     parser_expect(parser, "]");
 
+    parser->dialect = MAX(parser->dialect, dialect);
     if (dialect == DIALECT_CQELS && !spec.policies)
         spec.policies = REPORT_ON_CONTENT_CHANGE;
     if (dialect != DIALECT_RSP_QL)
@@ -192,19 +188,25 @@ static void add_window(Parser *parser, WindowClause window)
     if (window.name && query_find_window(parser->query, window.name) != SIZE_MAX)
         FAIL_AT(parser, window.place, "there are two windows named <%s>: rename one",
                 term_string(window.name).bytes);
-    parser_new_pattern(parser, PATTERN_WINDOW); /* a window counts towards the limit */
+    if (parser->query->windows.count == MAX_WINDOWS)
+        workspace_fail(parser->workspace, WEIR_LIMIT, window.place,
+                       "the query has more than %d windows: split it", MAX_WINDOWS);
     LIST_PUSH(parser->workspace, &parser->query->windows, window);
 }
 
 static void parse_window_clause(Parser *parser, bool named, Place place)
 {
     WindowClause window = {.place = place};
-    if (named || !parser_at(parser, "ON"))
+    if (!parser_at(parser, "ON"))
         window.name = parse_name(parser);
     parser_expect(parser, "ON");
     parser_accept(parser, "STREAM");
     window.stream = parse_name(parser);
     window.spec = parse_window(parser, DIALECT_RSP_QL);
+    if (!window.name && parser_accept(parser, "AS"))
+        window.name = parse_name(parser);
+    if (named && !window.name)
+        FAIL_AT(parser, place, "this window has no name: write FROM NAMED WINDOW <name> ON");
     add_window(parser, window);
 }
 
@@ -218,6 +220,8 @@ void parse_from_clauses(Parser *parser)
         } else if (parser_accept(parser, "STREAM")) {
             WindowClause window = {.stream = parse_name(parser), .place = place};
             window.spec = parse_window(parser, DIALECT_C_SPARQL);
+            if (named)
+                LIST_PUSH(parser->workspace, &parser->named_streams, parser->query->windows.count);
             add_window(parser, window);
         } else {
             LIST_PUSH(parser->workspace, &parser->query->from,
@@ -229,67 +233,66 @@ void parse_from_clauses(Parser *parser)
 Term parse_stream_block_window(Parser *parser)
 {
     WindowClause window = {.place = parser->previous.place};
+    if (parser->token.kind == TOKEN_VAR)
+        FAIL_AT(parser, parser->token.place,
+                "STREAM takes an IRI: for several streams, declare named windows and write "
+                "WINDOW ?%.*s",
+                TEXT_SHOWN(parser->token.value));
     window.stream = parse_name(parser);
     window.spec = parse_window(parser, DIALECT_CQELS);
     Error name;
     error_set(&name, WEIR_OK, "urn:weir:window:%zu", parser->query->windows.count + 1);
     window.name = parser_constant(parser, name.message);
     add_window(parser, window);
-    parser->has_stream_block = true;
     return window.name;
+}
+
+bool parse_r2s(Parser *parser)
+{
+    static const char *const keywords[] = {
+        [WEIR_RSTREAM] = "RSTREAM", [WEIR_ISTREAM] = "ISTREAM", [WEIR_DSTREAM] = "DSTREAM"};
+    for (WeirR2S r2s = WEIR_RSTREAM; r2s <= WEIR_DSTREAM; r2s++) {
+        if (!parser_accept(parser, keywords[r2s]))
+            continue;
+        if (parser->has_r2s && parser->query->r2s != r2s)
+            FAIL_AT(parser, parser->previous.place, "REGISTER says %s already: keep one of the two",
+                    keywords[parser->query->r2s]);
+        parser->query->r2s = r2s;
+        return parser->has_r2s = true;
+    }
+    return false;
+}
+
+static bool continues_name(const Token *token, Text name)
+{
+    return token->written.bytes == name.bytes + name.length &&
+           (token->kind == TOKEN_WORD || token->kind >= TOKEN_INTEGER || token_is(token, "-") ||
+            token_is(token, "."));
+}
+
+/* C-SPARQL's names are bare words, such as Q1-5. */
+static Term parse_query_name(Parser *parser)
+{
+    TokenKind kind = parser->token.kind;
+    if ((kind != TOKEN_WORD && kind < TOKEN_INTEGER) || parser_at(parser, "AS"))
+        return parse_name(parser);
+    Text name = parser->token.written;
+    for (parser_advance(parser); continues_name(&parser->token, name); parser_advance(parser))
+        name.length += parser->token.written.length;
+    return parser_hold(parser, intern_iri(parser->query->terms.dictionary, name));
 }
 
 void parse_register(Parser *parser)
 {
-    Query *query = parser->query;
     if (!parser_accept(parser, "REGISTER"))
         return;
-    if (parser_accept(parser, "ISTREAM"))
-        query->r2s = WEIR_ISTREAM;
-    else if (parser_accept(parser, "DSTREAM"))
-        query->r2s = WEIR_DSTREAM;
-    else if (!parser_accept(parser, "RSTREAM") && !parser_accept(parser, "QUERY") &&
-             !parser_accept(parser, "STREAM"))
+    if (!parse_r2s(parser) && !parser_accept(parser, "QUERY") && !parser_accept(parser, "STREAM"))
         parser_expected(parser, "RSTREAM, ISTREAM or DSTREAM");
-
-    if (parser->token.kind == TOKEN_WORD && !parser_at(parser, "AS")) {
-        query->name = parser_hold(parser, intern_iri(query->terms.dictionary, parser->token.value));
-        parser_advance(parser);
-    } else {
-        query->name = parse_name(parser);
-    }
+    parser->query->name = parse_query_name(parser);
     if (parser_accept(parser, "COMPUTED")) {
         if (!accept_word(parser, "EVERY"))
             parser_expected(parser, "EVERY");
         parser->computed_every_ms = parse_size(parser, false);
     }
     parser_expect(parser, "AS");
-}
-
-static void check_window_block(void *data, const Pattern *pattern)
-{
-    Parser *parser = data;
-    Term name = pattern->name.term;
-    if (pattern->kind == PATTERN_WINDOW && name &&
-        query_find_window(parser->query, name) == SIZE_MAX)
-        FAIL_AT(parser, pattern->place,
-                "there is no window <%s>: declare it with FROM NAMED WINDOW",
-                term_string(name).bytes);
-}
-
-void windows_resolve(Parser *parser)
-{
-    Query *query = parser->query;
-    visit_select(query->select, &(Visitor){.pattern = check_window_block, .data = parser});
-    if (parser->has_stream_block && !query->name)
-        query->r2s = WEIR_ISTREAM;
-    for (size_t i = 0; i < query->windows.count; i++) {
-        WindowClause *window = &query->windows.items[i];
-        if (window->name && !parser->has_window_block && !parser->has_stream_block) {
-            parser_warn(parser, window->place,
-                        "no WINDOW block reads <%s>; taking it as part of the default graph",
-                        term_string(window->name).bytes);
-            window->name = UNBOUND;
-        }
-    }
 }

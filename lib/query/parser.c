@@ -140,9 +140,11 @@ static void parse_form(Parser *parser)
     Query *query = parser->query;
     if (parser_accept(parser, "CONSTRUCT")) {
         query->form = FORM_CONSTRUCT;
+        parse_r2s(parser);
         parse_construct(parser);
     } else if (parser_accept(parser, "DESCRIBE")) {
         query->form = FORM_DESCRIBE;
+        parse_r2s(parser);
         parse_describe(parser);
     } else {
         if (parser_accept(parser, "ASK"))
@@ -151,6 +153,8 @@ static void parse_form(Parser *parser)
             parse_select_clause(parser, query->select);
         else
             parser_expected(parser, "SELECT, CONSTRUCT, ASK or DESCRIBE");
+        if (query->form == FORM_ASK)
+            parse_r2s(parser);
         parse_from_clauses(parser);
         parse_where_clause(parser, query->select);
     }
@@ -175,6 +179,9 @@ static void parse_query(void *data)
     query->select = parser_new_select(parser);
     parse_form(parser);
     parse_modifiers(parser, query->select);
+    if (parser_at(parser, "AGGREGATE"))
+        FAIL_AT(parser, parser->token.place,
+                "early C-SPARQL's AGGREGATE is not supported: write GROUP BY and HAVING");
     if (parser->token.kind != TOKEN_END)
         parser_expected(parser, "the end of the query");
 
@@ -183,7 +190,7 @@ static void parse_query(void *data)
         for (size_t i = 0; i < query->select->projection.count; i++)
             LIST_PUSH(parser->workspace, &query->described,
                       (Slot){.var = query->select->projection.items[i].var});
-    windows_resolve(parser);
+    dialect_resolve(parser);
 }
 
 WeirStatus query_parse(Query *query, Text text, const ParseOptions *options, Error *error)

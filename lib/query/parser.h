@@ -12,6 +12,12 @@ typedef struct {
     size_t mark;  /* for sets of variables: see parser_new_mark() */
 } VariableUse;
 
+typedef enum {
+    DIALECT_RSP_QL,
+    DIALECT_C_SPARQL,
+    DIALECT_CQELS
+} Dialect;
+
 typedef struct {
     Query *query;
     Workspace *workspace;
@@ -30,8 +36,16 @@ typedef struct {
     LIST(VariableUse) uses;
     bool in_template;
     Select *aggregating; /* where an aggregate would belong; NULL where none may stand */
+    size_t iri_bytes;
+
+    /* What dialect.c decides on, once the whole query is known. */
     bool has_window_block;
-    bool has_stream_block;
+    bool has_r2s;
+    Dialect dialect;            /* of its windows; where they are mixed, the last in the list */
+    LIST(size_t) named_streams; /* the windows of FROM NAMED STREAM */
+    Place loose_projection;     /* the first SELECT expression that SPARQL does not allow */
+    size_t unnamed_projections;
+    size_t aliases_resolved;
     int64_t computed_every_ms;
 } Parser;
 
@@ -63,9 +77,11 @@ Term parse_literal(Parser *parser);
 Var parse_var(Parser *parser);
 Slot parse_var_or_iri(Parser *parser);
 Slot parse_var_or_term(Parser *parser, const char *what);
+Var parser_variable(Parser *parser, Text name);
 Slot parser_new_blank(Parser *parser);
 
 /* parse_triples.c */
+void parser_count_pattern(Parser *parser); /* or whatever else costs the planner as much */
 Pattern *parser_new_pattern(Parser *parser, PatternKind kind);
 bool parser_at_triples(const Parser *parser);
 void parse_triples(Parser *parser, Patterns *into, bool with_paths);
@@ -96,6 +112,9 @@ void scope_check_select(Parser *parser, Select *select);
 void parse_register(Parser *parser);
 void parse_from_clauses(Parser *parser);
 Term parse_stream_block_window(Parser *parser);
-void windows_resolve(Parser *parser);
+bool parse_r2s(Parser *parser);
+
+/* dialect.c */
+void dialect_resolve(Parser *parser);
 
 #endif

@@ -1,4 +1,5 @@
 library_sources += files(
+  'check_calls.c',
   'plan.c',
   'plan_expression.c',
   'plan_join.c',

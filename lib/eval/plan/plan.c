@@ -96,6 +96,7 @@ static void prune(Planner *planner)
         if (!step->is_needed)
             continue;
         choose_columns(planner, step);
+        plan_spend(planner, step->columns.count * step->columns.count / 4); /* to find them */
         VarSet read = set_union(workspace, step->needed, step->uses);
         for (size_t k = 0; k < step->inputs.count; k++) {
             Step *input = step->inputs.items[k];
@@ -146,6 +147,7 @@ WeirStatus plan_build(Plan *plan, Memory *memory, Query *query, const PlanOption
                        .workspace = &plan->workspace,
                        .options = options,
                        .next_var = (Var)query->variables.count,
+                       .bytes_before = memory ? memory->bytes : 0,
                        .solution = NO_VAR};
     return workspace_run(&plan->workspace, error, build, &planner);
 }

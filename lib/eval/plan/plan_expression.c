@@ -5,18 +5,19 @@
 #include "eval/functions/function.h"
 
 typedef struct {
-    Workspace *workspace;
+    Planner *planner;
     Vars vars;
 } Collector;
 
 static void collect(void *data, Var var)
 {
     Collector *collector = data;
-    LIST_PUSH(collector->workspace, &collector->vars, var);
+    LIST_PUSH(collector->planner->workspace, &collector->vars, var);
 }
 
 static void collect_from_expr(void *data, const Expr *expr)
 {
+    plan_spend(((Collector *)data)->planner, sizeof(Code) / 2); /* most are visited twice */
     if (expr->kind == EXPR_VAR)
         collect(data, expr->var);
 }
@@ -31,7 +32,7 @@ static void collect_from_pattern(void *data, const Pattern *pattern)
 
 VarSet expr_vars(Planner *planner, const Expr *expr)
 {
-    Collector collector = {.workspace = planner->workspace};
+    Collector collector = {.planner = planner};
     visit_expr(expr, &(Visitor){collect_from_pattern, collect_from_expr, &collector});
     return set_of(planner->workspace, collector.vars.items, collector.vars.count);
 }
@@ -53,28 +54,6 @@ bool expr_is_pure(const Expr *expr)
     for (size_t i = 0; i < expr->arguments.count && pure; i++)
         pure = expr_is_pure(expr->arguments.items[i]);
     return pure;
-}
-
-static void check_call(void *data, const Expr *expr)
-{
-    Planner *planner = data;
-    if (expr->kind != EXPR_CALL || expr->builtin != FN_CUSTOM)
-        return;
-    const CustomFunctions *known = planner->options->functions;
-    for (size_t i = 0; !expr->distinct && known && i < known->count; i++) {
-        if (known->items[i].iri == expr->term) {
-            LIST_PUSH(planner->workspace, &planner->plan->functions, known->items[i]);
-            return;
-        }
-    }
-    workspace_fail(planner->workspace, WEIR_UNSUPPORTED, expr->place,
-                   "there is no %s %s: check its name, or add it with weir_engine_add_function()",
-                   expr->distinct ? "aggregate" : "function", term_string(expr->term).bytes);
-}
-
-void check_calls(Planner *planner)
-{
-    visit_select(planner->query->select, &(Visitor){.expr = check_call, .data = planner});
 }
 
 Step *plan_correlation(Planner *planner, const Scope *scope, Step *input, VarSet vars, Scope *inner)
@@ -156,7 +135,8 @@ static Step *extend_step(Planner *planner, Step *input, const Expr *expr, Var va
     step->var = var;
     step->vars = set_with(planner->workspace, input->vars, var);
     /* A drawn value belongs to the whole solution, not just to the columns that go on. */
-    step->uses = draws ? input->vars : expr_vars(planner, expr);
+    VarSet read = expr_vars(planner, expr);
+    step->uses = draws ? input->vars : read;
     if (expr->kind == EXPR_TERM || (expr->kind == EXPR_VAR && set_has(input->certain, expr->var)))
         step->certain = set_with(planner->workspace, input->certain, var);
     return step;

@@ -6,18 +6,20 @@
 typedef struct {
     Planner *planner;
     Steps rest;
-    Exprs *filters;
+    Conditions *filters;
 } Joiner;
 
 /* A filter may run early wherever its variables are certain: no later join can change them. */
 static Step *filter_early(const Joiner *joiner, Step *step)
 {
-    Exprs *filters = joiner->filters;
+    Conditions *filters = joiner->filters;
     size_t kept = 0;
+    plan_spend(joiner->planner, filters->count * 8);
     for (size_t i = 0; i < filters->count; i++) {
-        Expr *filter = filters->items[i];
-        if (expr_is_pure(filter) && set_contains(step->certain, expr_vars(joiner->planner, filter)))
-            step = filter_step(joiner->planner, step, filter);
+        Condition filter = filters->items[i];
+        if (filter.is_pure && filter.vars.count <= step->certain.count &&
+            set_contains(step->certain, filter.vars))
+            step = filter_step(joiner->planner, step, filter.expr);
         else
             filters->items[kept++] = filter;
     }
@@ -72,7 +74,7 @@ static void join_connected(Joiner *joiner, bool static_only)
         joiner->rest.items[joiner->rest.count++] = joined.items[i];
 }
 
-Step *plan_joins(Planner *planner, Steps operands, Exprs *filters)
+Step *plan_joins(Planner *planner, Steps operands, Conditions *filters)
 {
     if (!operands.count)
         return row_step(planner, NO_VAR, UNBOUND);

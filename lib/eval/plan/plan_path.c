@@ -143,7 +143,7 @@ static Step *plan_parts(Planner *planner, const Scope *scope, Slot subject, cons
                   plan_path(planner, scope, subject, path->parts.items[i], next));
         subject = in_sequence ? next : subject;
     }
-    return in_sequence ? plan_joins(planner, parts, &(Exprs){0}) : union_step(planner, parts);
+    return in_sequence ? plan_joins(planner, parts, &(Conditions){0}) : union_step(planner, parts);
 }
 
 Step *plan_path(Planner *planner, const Scope *scope, Slot subject, const Path *path, Slot object)

@@ -3,6 +3,8 @@
 
 #include "rdf/vocabulary.h"
 
+#define MOST_CONJUNCTS 256 /* past it, a chain of && stays one step */
+
 Step *plan_seed(Planner *planner, const Scope *scope)
 {
     Step *seed = project_step(planner, scope->domain, scope->domain->vars, scope->given);
@@ -184,23 +186,28 @@ static void add_operands(Planner *planner, const Scope *scope, const Pattern *pa
     }
 }
 
-static void add_conjuncts(Planner *planner, Expr *expr, Exprs *filters)
+static void add_conjuncts(Planner *planner, Expr *expr, Conditions *filters)
 {
-    if (expr->kind == EXPR_CALL && expr->builtin == FN_AND) {
+    if (expr->kind == EXPR_CALL && expr->builtin == FN_AND &&
+        filters->count + expr->arguments.count <= MOST_CONJUNCTS) {
         for (size_t i = 0; i < expr->arguments.count; i++)
             add_conjuncts(planner, expr->arguments.items[i], filters);
     } else {
-        LIST_PUSH(planner->workspace, filters, expr);
+        LIST_PUSH(planner->workspace, filters,
+                  (Condition){expr, expr_vars(planner, expr), expr_is_pure(expr)});
     }
 }
 
 static Step *plan_elements(Planner *planner, const Scope *scope, const Pattern *group,
-                           Exprs *filters);
+                           Conditions *filters);
 
 static Step *plan_optional(Planner *planner, const Scope *scope, Step *left, const Pattern *body)
 {
+    Conditions filters = {0};
+    Step *right = plan_elements(planner, scope, body, &filters);
     Expr *condition = call_expr(planner, FN_AND, NULL, NULL);
-    Step *right = plan_elements(planner, scope, body, &condition->arguments);
+    for (size_t i = 0; i < filters.count; i++)
+        LIST_PUSH(planner->workspace, &condition->arguments, filters.items[i].expr);
     if (expr_is_pure(condition)) {
         Step *step = join_step(planner, STEP_OPTIONAL, left, right);
         step->expr = condition->arguments.count ? condition : NULL;
@@ -232,7 +239,7 @@ static Step *plan_minus(Planner *planner, const Scope *scope, Step *left, const 
 
 /* Leaves in `filters` the group's filters that could not be applied on the way. */
 static Step *plan_elements(Planner *planner, const Scope *scope, const Pattern *group,
-                           Exprs *filters)
+                           Conditions *filters)
 {
     for (size_t i = 0; i < group->parts.count; i++)
         if (group->parts.items[i]->kind == PATTERN_FILTER)
@@ -262,9 +269,9 @@ static Step *plan_elements(Planner *planner, const Scope *scope, const Pattern *
 
 Step *plan_group(Planner *planner, const Scope *scope, const Pattern *group)
 {
-    Exprs filters = {0};
+    Conditions filters = {0};
     Step *step = plan_elements(planner, scope, group, &filters);
     for (size_t i = 0; i < filters.count; i++)
-        step = plan_filter(planner, scope, step, filters.items[i]);
+        step = plan_filter(planner, scope, step, filters.items[i].expr);
     return step;
 }

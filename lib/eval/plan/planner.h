@@ -20,12 +20,23 @@ typedef struct {
     Slot graph; /* ANY_SLOT outside GRAPH */
 } Scope;
 
+/* One condition of a group's FILTERs, with what decides how early it may run. */
+typedef struct {
+    Expr *expr;
+    VarSet vars;
+    bool is_pure;
+} Condition;
+
+typedef LIST(Condition) Conditions;
+
 typedef struct {
     Plan *plan;
     Query *query;
     Workspace *workspace;
     const PlanOptions *options;
     Var next_var;
+    size_t bytes_before; /* of the query's memory */
+    size_t spent;        /* see plan_spend() */
     /* BNODE(label) needs to know its solution. `solution` names that of `solution_step`'s rows. */
     Var solution;
     const Step *solution_step;
@@ -51,6 +62,10 @@ static inline VarSet domain_vars(const Scope *scope)
     return scope->domain ? scope->domain->vars : (VarSet){0};
 }
 
+/* Counts work that the plan's own size does not show, in bytes or their like in time. It fails once
+ * the two together pass a limit: WINDOW ?w inside WINDOW ?v, say, multiplies all that is within. */
+void plan_spend(Planner *planner, size_t amount);
+
 /* steps.c: each makes one step, and works out its variables. */
 Var new_var(Planner *planner);
 Term plan_constant(Planner *planner, const char *iri);
@@ -70,10 +85,12 @@ void group_add(Planner *planner, Step *group, Aggregate aggregate);
 Expr *slot_expr(Planner *planner, Slot slot);
 Expr *call_expr(Planner *planner, Builtin builtin, Expr *first, Expr *second);
 
+/* check_calls.c */
+void check_calls(Planner *planner);
+
 /* plan_expression.c */
 VarSet expr_vars(Planner *planner, const Expr *expr); /* those in EXISTS too */
 bool expr_is_pure(const Expr *expr);                  /* it depends on its row alone */
-void check_calls(Planner *planner);
 Step *plan_filter(Planner *planner, const Scope *scope, Step *input, const Expr *expr);
 Step *plan_extend(Planner *planner, const Scope *scope, Step *input, const Expr *expr, Var var);
 Step *plan_value(Planner *planner, const Scope *scope, Step *input, const Expr *expr, Var *var);
@@ -82,7 +99,7 @@ Step *plan_correlation(Planner *planner, const Scope *scope, Step *input, VarSet
                        Scope *inner);
 
 /* plan_join.c: applies those of `filters` that it can early, and takes them off the list. */
-Step *plan_joins(Planner *planner, Steps operands, Exprs *filters);
+Step *plan_joins(Planner *planner, Steps operands, Conditions *filters);
 
 /* plan_pattern.c */
 Step *plan_seed(Planner *planner, const Scope *scope);

@@ -1,6 +1,18 @@
 /* Making steps, and working out which variables their rows bind. */
 #include "eval/plan/planner.h"
 
+#define MOST_SPENT ((size_t)256 << 20)
+#define STEP_COST 4096 /* its operator's state */
+
+void plan_spend(Planner *planner, size_t amount)
+{
+    const Memory *memory = planner->workspace->memory;
+    planner->spent += amount;
+    if (planner->spent + (memory ? memory->bytes - planner->bytes_before : 0) > MOST_SPENT)
+        workspace_fail(planner->workspace, WEIR_LIMIT, planner->query->select->where->place,
+                       "the query's plan is too large: split the query");
+}
+
 Var new_var(Planner *planner)
 {
     return planner->next_var++;
@@ -22,10 +34,7 @@ static void add_input(Planner *planner, Step *step, Step *input)
 
 Step *new_step(Planner *planner, StepKind kind, Step *first, Step *second)
 {
-    /* WINDOW ?w inside WINDOW ?v, and so on, multiplies the steps. */
-    if (planner->plan->steps.count > (size_t)1 << 16)
-        workspace_fail(planner->workspace, WEIR_LIMIT, planner->query->select->where->place,
-                       "the plan has more than 65,536 steps: split the query");
+    plan_spend(planner, STEP_COST);
     Step *step = NEW(planner->workspace, Step);
     *step = (Step){.kind = kind, .index = planner->plan->steps.count, .is_static = true};
     if (first) {
@@ -42,6 +51,7 @@ Step *new_step(Planner *planner, StepKind kind, Step *first, Step *second)
 Step *values_step(Planner *planner, const Pattern *values)
 {
     Step *step = new_step(planner, STEP_VALUES, NULL, NULL);
+    plan_spend(planner, values->cells.count * sizeof(Term));
     step->values = values;
     step->vars = set_of(planner->workspace, values->vars.items, values->vars.count);
     Vars certain = {0};
