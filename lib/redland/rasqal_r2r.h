@@ -1,5 +1,5 @@
 /* The rasqal R2R operator: each window accumulates into a sord model, and rasqal evaluates the
- * query over them from scratch. It is right, or refuses the query by name. */
+ * WHERE clause over them from scratch. It is right, or refuses the query by name. */
 #ifndef REDLAND_RASQAL_R2R_H
 #define REDLAND_RASQAL_R2R_H
 

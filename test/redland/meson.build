@@ -1,1 +1,1 @@
-unit_tests += files('test_print.c')
+unit_tests += files('test_both_operators.c', 'test_print.c')
