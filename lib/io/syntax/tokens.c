@@ -170,6 +170,19 @@ static TokenKind classify_number(Lexer *lexer, Cursor *cursor, Text word)
     return TOKEN_NUMBER;
 }
 
+/* A label has no colon, so one starts the next name. */
+static TokenKind classify_label(Lexer *lexer, Cursor *cursor, Text word)
+{
+    size_t length = text_starts_with(word, TEXT("_:")) ? label_length(text_from(word, 2)) : 0;
+    if (!length)
+        return bad(lexer, FAULT_LABEL);
+    Text rest = text_from(word, 2 + length);
+    if (rest.length && rest.bytes[0] != ':' && !text_starts_with(rest, TEXT(".:")))
+        return bad(lexer, FAULT_LABEL);
+    cursor->at = rest.bytes;
+    return TOKEN_LABEL;
+}
+
 static TokenKind classify_word(Lexer *lexer, Cursor *cursor, Text word)
 {
     if (!word.length)
@@ -177,11 +190,8 @@ static TokenKind classify_word(Lexer *lexer, Cursor *cursor, Text word)
     char first = word.bytes[0];
     if (is_digit(first) || first == '+' || first == '-' || first == '.')
         return classify_number(lexer, cursor, word);
-    if (first == '_') {
-        bool good = word.length > 2 && word.bytes[1] == ':' &&
-                    label_length(text_from(word, 2)) == word.length - 2;
-        return good ? TOKEN_LABEL : bad(lexer, FAULT_LABEL);
-    }
+    if (first == '_')
+        return classify_label(lexer, cursor, word);
     if (word.length == 1 && first == 'a')
         return TOKEN_A;
     if (memchr(word.bytes, ':', word.length))

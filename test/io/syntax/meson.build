@@ -14,3 +14,8 @@ test(
   env: test_environment,
   timeout: 300,
 )
+
+foreach name : ['test_decoder', 'test_lines', 'test_rdfxml', 'test_turtle']
+  program = executable(name, name + '.c', dependencies: [transcript, cmocka])
+  test(name, program, env: test_environment, suite: 'unit', timeout: 300)
+endforeach
