@@ -37,7 +37,7 @@ static Text advance(Lexer *lexer, size_t count)
     return passed;
 }
 
-Lexer lexer_make(Workspace *workspace, Text text)
+Lexer query_lexer_make(Workspace *workspace, Text text)
 {
     if (text_starts_with(text, TEXT("\xEF\xBB\xBF")))
         text = text_from(text, 3);
@@ -275,7 +275,7 @@ static void take_symbol(Lexer *lexer, Token *token)
     token->value = advance(lexer, length);
 }
 
-Token lexer_next(Lexer *lexer)
+Token query_lexer_next(Lexer *lexer)
 {
     skip_blanks(lexer);
     Token token = {.place = lexer->place, .written = {lexer->rest.bytes, 0}};
@@ -291,7 +291,7 @@ Token lexer_next(Lexer *lexer)
     return token;
 }
 
-Token lexer_next_in_window(Lexer *lexer)
+Token query_lexer_next_in_window(Lexer *lexer)
 {
     skip_blanks(lexer);
     size_t length = 0;
@@ -299,7 +299,7 @@ Token lexer_next_in_window(Lexer *lexer)
          is_letter(c = peek(lexer, length)) || is_digit(c) || (c && strchr("_.:+-", c));)
         length++;
     if (!length)
-        return lexer_next(lexer);
+        return query_lexer_next(lexer);
     Token token = {.kind = TOKEN_WORD, .place = lexer->place};
     token.written = token.value = advance(lexer, length);
     return token;

@@ -35,10 +35,10 @@ typedef struct {
 } Lexer;
 
 /* Fails unless the text is UTF-8. */
-Lexer lexer_make(Workspace *workspace, Text text);
-Token lexer_next(Lexer *lexer);
+Lexer query_lexer_make(Workspace *workspace, Text text);
+Token query_lexer_next(Lexer *lexer);
 
 /* Inside a window's brackets, where "PT0.5S" and "2024-03-01T10:00:00Z" are single words. */
-Token lexer_next_in_window(Lexer *lexer);
+Token query_lexer_next_in_window(Lexer *lexer);
 
 #endif

@@ -4,7 +4,7 @@
 static void next_word(Parser *parser)
 {
     parser->previous = parser->token;
-    parser->token = lexer_next_in_window(&parser->lexer);
+    parser->token = query_lexer_next_in_window(&parser->lexer);
 }
 
 static bool accept_word(Parser *parser, const char *word)

@@ -4,7 +4,7 @@
 void parser_advance(Parser *parser)
 {
     parser->previous = parser->token;
-    parser->token = lexer_next(&parser->lexer);
+    parser->token = query_lexer_next(&parser->lexer);
 }
 
 bool token_is(const Token *token, const char *word)
@@ -168,7 +168,7 @@ static void parse_query(void *data)
         workspace_fail(parser->workspace, WEIR_LIMIT, (Place){1, 1},
                        "the query is longer than %zu bytes: shorten it, or raise --max-query-size",
                        parser->options->max_bytes);
-    parser->lexer = lexer_make(parser->workspace, parser->lexer.rest);
+    parser->lexer = query_lexer_make(parser->workspace, parser->lexer.rest);
     if (parser->options->base)
         query->base = workspace_string(parser->workspace, text_of(parser->options->base));
     parser_advance(parser);

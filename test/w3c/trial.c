@@ -106,10 +106,10 @@ static void add_window(Run *run)
 {
     Buffer windowed = {0};
     Workspace workspace = {0}; /* the text has been parsed, so the lexer cannot fail */
-    Lexer lexer = lexer_make(&workspace, buffer_text(&run->text));
+    Lexer lexer = query_lexer_make(&workspace, buffer_text(&run->text));
     Token before = {0};
-    Token token = lexer_next(&lexer);
-    for (int depth = 0; token.kind != TOKEN_END; before = token, token = lexer_next(&lexer)) {
+    Token token = query_lexer_next(&lexer);
+    for (int depth = 0; token.kind != TOKEN_END; before = token, token = query_lexer_next(&lexer)) {
         bool opens = token_is(&token, "{");
         if (!depth && (token_is(&token, "WHERE") || (opens && !token_is(&before, "CONSTRUCT"))))
             break;
