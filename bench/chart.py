@@ -1,4 +1,4 @@
-"""The benchmark's chart: events a CPU-second for each query, as an SVG that suits light and dark."""
+"""Events a CPU-second for each query, as an SVG that suits light and dark."""
 
 WIDTH, LEFT, RIGHT, ROW, TOP = 720, 90, 90, 44, 44
 SERIES = (("Weir", "#2f7ed8"), ("Oxigraph, queried at each step", "#d98a2b"))

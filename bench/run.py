@@ -64,7 +64,7 @@ class Bench:
         return [program, "run", *queries, "--stream", stream, "--format", "tsv", *options]
 
     def compare(self, name: str, data: Path, expected: answers.Answer) -> None:
-        static = ("--data", data / "static.ttl") if name in WITH_STATIC_DATA else ()
+        static = ["--data", str(data / "static.ttl")] if name in WITH_STATIC_DATA else []
         command = self.weir([query_file(name)], data / "stream.nq", *static)
         self.record(name, "Weir", self.measure(command, self.args.repeats))
         self.rows[name] = answers.check(name, self.output, expected)
@@ -77,7 +77,7 @@ class Bench:
             answers.check(f"{name} on rasqal", self.output, expected)
         if self.args.oxigraph:
             # Loading each window anew can win only where windows do not overlap.
-            ways = [[], ["--rebuild"]] if name == "tumbling" else [[]]
+            ways: list[list[str]] = [[], ["--rebuild"]] if name == "tumbling" else [[]]
             peer = [self.args.oxigraph, HERE / "oxigraph_peer.py", query_file(name), data]
             cpu = min(float(subprocess.check_output([*peer, *way])) for way in ways)
             self.record(name, "Oxigraph", Cost(cpu))
@@ -119,12 +119,12 @@ class Bench:
         runs = [json.loads(subprocess.check_output(command)) for _ in range(self.args.repeats)]
         run = sorted(runs, key=lambda run: float(run["cpu"]))[len(runs) // 2]
         self.record("average", "Weir's C API", Cost(run["cpu"]))
-        events_held = min(self.args.events, 10 * answers.EVENTS_PER_SECOND)
+        per_event = run["held_bytes"] / min(self.args.events, 10 * answers.EVENTS_PER_SECOND)
         return (
             f"From the event that closes a window of `average` to its report: median "
             f"{run['median_ms']:.2f} ms, 99th percentile {run['p99_ms']:.2f} ms.\n"
-            f"The engine holds {run['held_bytes'] / (5 * events_held):.0f} bytes for each triple of "
-            f"the window, or {run['held_bytes'] / (2 * events_held):.0f} for each one that it keeps."
+            f"The engine holds {per_event / 5:.0f} bytes for each triple of "
+            f"the window, or {per_event / 2:.0f} for each one that it keeps."
         )
 
     def cpu(self, name: str, engine: str = "Weir") -> float:

@@ -42,6 +42,7 @@ void weir_engine_free(WeirEngine *engine)
     memory_free(engine->queries.items);
     memory_free(engine->streams.items);
     memory_free(engine->tasks.items);
+    memory_free(engine->events.scratch.items);
     memory_free(engine->functions.items);
     table_free(&engine->stream_names);
     dataset_free(&engine->data);

@@ -1,5 +1,15 @@
 #include "engine/event.h"
 
+/* Up to this many wanted predicates are compared as text, which is quicker than hashing. */
+enum {
+    FEW_PREDICATES = 8
+};
+
+static size_t event_bytes(size_t triple_count)
+{
+    return sizeof(Event) + triple_count * sizeof(Term[3]);
+}
+
 static void destroy(Element *element)
 {
     Event *event = (Event *)element;
@@ -10,74 +20,83 @@ static void destroy(Element *element)
     term_release(dictionary, event->stamp);
     event->pool->count--;
     event->pool->bytes -= event->bytes;
-    memory_free(event);
+    recycler_free(&dictionary->blocks, event, event_bytes(element->parts));
 }
 
-static Event *new_event(EventPool *pool, size_t capacity, size_t text_bytes, WeirTime time)
+/* UNBOUND for a predicate that no one wants. */
+static inline Term wanted_predicate(Dictionary *dictionary, const Interest *interest, Text iri)
 {
-    size_t bytes = sizeof(Event) + capacity * sizeof(Term[3]);
-    Event *event = memory_alloc(pool->dictionary->memory, bytes);
-    if (!event)
-        return NULL;
-    *event = (Event){{.references = 1, .time = time, .destroy = destroy},
-                     pool,
-                     bytes + text_bytes,
-                     UNBOUND,
-                     UNBOUND};
-    pool->count++;
-    pool->bytes += event->bytes;
-    return event;
+    const Table *wanted = &interest->predicates.counts;
+    if (wanted->last_used > FEW_PREDICATES || wanted->count != wanted->last_used) {
+        Term predicate = dictionary_find_iri(dictionary, iri);
+        return predicate && table_find(wanted, &predicate) ? predicate : UNBOUND;
+    }
+    for (EntryId id = 1; id <= wanted->last_used; id++)
+        if (text_equal(term_string(*table_key(wanted, id)), iri))
+            return *table_key(wanted, id);
+    return UNBOUND;
 }
 
-static void add_triple(Event *event, const Term triple[3])
+/* Into the pool's scratch terms. `text_bytes` gets a rough count of their text. */
+static WeirStatus intern_wanted(EventPool *pool, const WeirGraph *graph, const Interest *interest,
+                                size_t *text_bytes)
 {
-    Term *added = event->triples[event->element.parts++];
-    for (size_t i = 0; i < 3; i++)
-        added[i] = term_retain(triple[i]);
-}
-
-static bool add_wanted(Event *event, const WeirGraph *graph, const Interest *interest)
-{
-    Dictionary *dictionary = event->pool->dictionary;
-    Term triple[3] = {0};
+    Dictionary *dictionary = pool->dictionary;
+    Term subject = UNBOUND;
     uint32_t subject_at = 0;
+    pool->scratch.count = 0;
+    TRY(ARRAY_RESERVE(dictionary->memory, &pool->scratch, 3 * graph->triples.count));
     for (size_t i = 0; i < graph->triples.count; i++) {
         const StoredTriple *stored = &graph->triples.items[i];
-        Text predicate = graph_text(graph, stored->predicate);
-        if (interest) {
-            triple[PREDICATE] = dictionary_find_iri(dictionary, predicate);
-            if (!triple[PREDICATE] || !interest_in(interest, triple[PREDICATE]))
-                continue;
-        } else {
-            triple[PREDICATE] = intern_iri(dictionary, predicate);
+        Text iri = graph_text(graph, stored->predicate);
+        Term predicate =
+            interest ? wanted_predicate(dictionary, interest, iri) : intern_iri(dictionary, iri);
+        if (!predicate && interest)
+            continue;
+        if (!subject || stored->subject.at != subject_at) {
+            subject = graph_intern(graph, stored->subject, dictionary);
+            subject_at = stored->subject.at;
+            *text_bytes += sizeof(TermEntry) + stored->subject.length;
         }
-        if (!triple[SUBJECT] || stored->subject.at != subject_at)
-            triple[SUBJECT] = graph_intern(graph, stored->subject, dictionary);
-        subject_at = stored->subject.at;
+        Term *triple = pool->scratch.items + pool->scratch.count;
+        triple[SUBJECT] = subject;
+        triple[PREDICATE] = predicate;
         triple[OBJECT] = graph_intern(graph, stored->object, dictionary);
-        if (!triple[SUBJECT] || !triple[PREDICATE] || !triple[OBJECT])
-            return false;
-        add_triple(event, triple);
+        if (!subject || !predicate || !triple[OBJECT])
+            return WEIR_NO_MEMORY;
+        pool->scratch.count += 3;
+        *text_bytes += stored->object.length;
     }
-    return true;
+    return WEIR_OK;
 }
 
 Event *event_from_graph(EventPool *pool, const WeirGraph *graph, const Interest *interest,
                         WeirTime time)
 {
-    Event *event = new_event(pool, graph->triples.count, graph->text.length / 2, time);
-    if (event && !add_wanted(event, graph, interest)) {
-        element_release(&event->element);
+    size_t text_bytes = 0;
+    if (intern_wanted(pool, graph, interest, &text_bytes) != WEIR_OK)
         return NULL;
+    Event *event = event_from_terms(pool, pool->scratch.items, pool->scratch.count / 3, time);
+    if (event) {
+        event->bytes += text_bytes;
+        pool->bytes += text_bytes;
     }
     return event;
 }
 
 Event *event_from_terms(EventPool *pool, const Term *triples, size_t count, WeirTime time)
 {
-    Event *event = new_event(pool, count, 0, time);
-    for (size_t i = 0; event && i < count; i++)
-        add_triple(event, triples + 3 * i);
+    Event *event = recycler_alloc(&pool->dictionary->blocks, event_bytes(count));
+    if (!event)
+        return NULL;
+    *event = (Event){.element = {.references = 1, .time = time, .parts = count, .destroy = destroy},
+                     .pool = pool,
+                     .bytes = event_bytes(count)};
+    for (size_t i = 0; i < count; i++)
+        for (size_t place = 0; place < 3; place++)
+            event->triples[i][place] = term_retain(triples[3 * i + place]);
+    pool->count++;
+    pool->bytes += event->bytes;
     return event;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     Dictionary *dictionary;
     size_t count;
     size_t bytes; /* an estimate, with their text */
+    ARRAY(Term) scratch;
 } EventPool;
 
 typedef struct {

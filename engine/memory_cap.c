@@ -43,6 +43,7 @@ void cap_enforce(WeirEngine *engine)
     if (engine->memory.total_bytes <= engine->memory.cap_bytes || engine->has_stopped)
         return;
     dictionary_sweep(&engine->dictionary);
+    recycler_drain(&engine->dictionary.blocks);
     WeirQuery *largest = largest_query(engine);
     if (largest && engine->memory.total_bytes > engine->memory.cap_bytes) {
         engine->memory.cap_reached = true;

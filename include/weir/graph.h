@@ -32,6 +32,9 @@ WEIR_API size_t weir_graph_size(const WeirGraph *graph);
 WEIR_API WeirTriple weir_graph_triple(const WeirGraph *graph, size_t index);
 WEIR_API WeirTerm weir_graph_name(const WeirGraph *graph);
 
+/* The bytes that its triples and their text take up. */
+WEIR_API size_t weir_graph_memory_bytes(const WeirGraph *graph);
+
 WEIR_END_DECLS
 
 #endif

@@ -2,6 +2,7 @@ library_sources += files(
   'calendar.c',
   'hash.c',
   'memory.c',
+  'recycler.c',
   'status.c',
   'table.c',
   'text.c',

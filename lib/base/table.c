@@ -34,37 +34,53 @@ static inline uint64_t *header_of(const Table *table, EntryId id)
     return table->entries + (size_t)(id - 1) * table->entry_words;
 }
 
-static inline uint32_t hash_key(const Table *table, const uint64_t *key)
+/* These take the key's width, so that the compiler can specialise them for the usual one word. */
+static inline uint32_t hash_key(const uint64_t *key, size_t words)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < table->key_words; i++)
+    for (size_t i = 0; i < words; i++)
         hash = hash_word(hash, key[i]);
-    return (uint32_t)(hash_word(hash, 0) >> 32);
+    return (uint32_t)(hash * 0x9E3779B97F4A7C15U >> 32);
 }
 
-static inline bool has_key(const Table *table, EntryId id, const uint64_t *key)
+static inline bool same_key(const uint64_t *a, const uint64_t *b, size_t words)
 {
-    const uint64_t *stored = table_key(table, id);
-    for (size_t i = 0; i < table->key_words; i++)
-        if (stored[i] != key[i])
+    for (size_t i = 0; i < words; i++)
+        if (a[i] != b[i])
             return false;
     return true;
 }
 
 /* The key's slot, or the empty one where it would go. */
-static inline TableSlot *probe(const Table *table, const uint64_t *key, uint32_t hash)
+static inline TableSlot *probe_width(const Table *table, const uint64_t *key, size_t words,
+                                     uint32_t *hash)
 {
     size_t mask = table->slot_count - 1;
-    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+    *hash = hash_key(key, words);
+    for (size_t at = *hash & mask;; at = (at + 1) & mask) {
         TableSlot *slot = &table->slots[at];
-        if (!slot->id || (slot->hash == hash && has_key(table, slot->id, key)))
+        if (!slot->id || (slot->hash == *hash && same_key(table_key(table, slot->id), key, words)))
             return slot;
     }
 }
 
+static inline TableSlot *probe(const Table *table, const uint64_t *key, uint32_t *hash)
+{
+    return table->key_words == 1 ? probe_width(table, key, 1, hash)
+                                 : probe_width(table, key, table->key_words, hash);
+}
+
 EntryId table_find(const Table *table, const uint64_t *key)
 {
-    return table->count ? probe(table, key, hash_key(table, key))->id : 0;
+    uint32_t hash = 0;
+    return table->count ? probe(table, key, &hash)->id : 0;
+}
+
+void table_prefetch(const Table *table, const uint64_t *key)
+{
+    if (table->count)
+        __builtin_prefetch(
+            &table->slots[hash_key(key, table->key_words) & (table->slot_count - 1)]);
 }
 
 static WeirStatus grow_slots(Table *table)
@@ -102,25 +118,32 @@ static inline EntryId take_id(Table *table)
     return ++table->last_used;
 }
 
-EntryId table_add(Table *table, const uint64_t *key)
+static __attribute__((noinline)) EntryId add_at(Table *table, TableSlot *slot, const uint64_t *key,
+                                                uint32_t hash)
 {
-    if (table->count * 2 >= table->slot_count && grow_slots(table) != WEIR_OK)
-        return 0;
-    uint32_t hash = hash_key(table, key);
-    TableSlot *slot = probe(table, key, hash);
-    if (slot->id)
-        return slot->id;
-
+    if (table->count * 2 >= table->slot_count)
+        return grow_slots(table) == WEIR_OK ? table_add(table, key) : 0;
     EntryId id = take_id(table);
     if (!id)
         return 0;
     uint64_t *entry = header_of(table, id);
+    size_t key_words = table->key_words;
     entry[0] = LIVE | hash;
-    for (size_t i = 1; i < table->entry_words; i++)
-        entry[i] = i <= table->key_words ? key[i - 1] : 0;
+    for (size_t i = 0; i < key_words; i++)
+        entry[1 + i] = key[i];
+    memset(entry + 1 + key_words, 0, (table->entry_words - 1 - key_words) * sizeof *entry);
     *slot = (TableSlot){hash, id};
     table->count++;
     return id;
+}
+
+EntryId table_add(Table *table, const uint64_t *key)
+{
+    if (!table->slot_count && grow_slots(table) != WEIR_OK)
+        return 0;
+    uint32_t hash = 0;
+    TableSlot *slot = probe(table, key, &hash);
+    return slot->id ? slot->id : add_at(table, slot, key, hash);
 }
 
 void table_remove(Table *table, EntryId id)

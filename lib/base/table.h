@@ -36,6 +36,9 @@ void table_clear(Table *table);
 
 EntryId table_find(const Table *table, const uint64_t *key);
 
+/* A hint that the key will soon be looked up. */
+void table_prefetch(const Table *table, const uint64_t *key);
+
 /* Finds the entry, or adds it with a zeroed value. 0 if there is no memory.
  * `key` must not point into the table. */
 EntryId table_add(Table *table, const uint64_t *key);

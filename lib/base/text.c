@@ -42,23 +42,9 @@ size_t text_shown_length(Text text)
     return text_valid_length((Text){text.bytes, MIN(text.length, 200)});
 }
 
-static bool is_ascii(Text text)
-{
-    uint64_t seen = 0;
-    size_t at = 0;
-    for (; at + sizeof seen <= text.length; at += sizeof seen) {
-        uint64_t word = 0;
-        memcpy(&word, text.bytes + at, sizeof word);
-        seen |= word;
-    }
-    for (; at < text.length; at++)
-        seen |= (uint8_t)text.bytes[at];
-    return !(seen & 0x8080808080808080U);
-}
-
 size_t text_valid_length(Text text)
 {
-    if (is_ascii(text))
+    if (text_is_ascii(text))
         return text.length;
     const uint8_t *bad = u8_check((const uint8_t *)text.bytes, text.length);
     return bad ? (size_t)((const char *)bad - text.bytes) : text.length;

@@ -66,6 +66,27 @@ int text_compare(Text a, Text b); /* by code point */
 Text text_trim(Text text);
 size_t text_shown_length(Text text);
 
+static inline uint64_t text_word_at(Text text, size_t at)
+{
+    uint64_t word = 0;
+    memcpy(&word, text.bytes + at, sizeof word);
+    return word;
+}
+
+static inline bool text_is_ascii(Text text)
+{
+    uint64_t seen = 0;
+    if (text.length < sizeof seen) {
+        for (size_t at = 0; at < text.length; at++)
+            seen |= (uint8_t)text.bytes[at];
+    } else {
+        seen = text_word_at(text, text.length - sizeof seen); /* it may overlap the one before */
+        for (size_t at = 0; at < text.length - sizeof seen; at += sizeof seen)
+            seen |= text_word_at(text, at);
+    }
+    return !(seen & 0x8080808080808080U);
+}
+
 /* How many of the first bytes are well-formed UTF-8. */
 size_t text_valid_length(Text text);
 

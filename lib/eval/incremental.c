@@ -16,6 +16,7 @@ typedef struct {
     Workspace workspace;
     Operator **operators; /* by step; NULL for a step that nothing needs */
     SharedStar **shared;  /* by step; not NULL where the operator is a shared one */
+    bool *borrowed;       /* by step; true where the operator is the input's */
 } Incremental;
 
 static void operator_free(Operator *self)
@@ -97,16 +98,23 @@ static void build(void *data)
     Incremental *self = data;
     const IncrementalSetup *setup = &self->setup;
     const Plan *plan = setup->plan;
+    self->borrowed = NEW_ARRAY(&self->workspace, bool, plan->steps.count);
     self->shared = workspace_alloc(&self->workspace, plan->steps.count, sizeof(void *));
     self->operators = workspace_alloc(&self->workspace, plan->steps.count, sizeof(void *));
     Builder builder = {&self->workspace, setup->runtime,    plan,
                        setup->feeds,     setup->parameters, self->operators};
     for (size_t i = 0; i < plan->steps.count; i++) {
         const Step *step = plan->steps.items[i];
-        if (step->is_needed && step->kind == STEP_STAR && setup->shared)
+        if (!step->is_needed)
+            continue;
+        self->borrowed[i] = step_only_renames(&builder, step);
+        if (self->borrowed[i])
+            self->operators[i] = self->operators[step->inputs.items[0]->index];
+        else if (step->kind == STEP_STAR && setup->shared)
             self->operators[i] = share_star(self, builder, step);
-        else if (step->is_needed)
-            self->operators[i] = makers[step->kind](&builder, step);
+        else
+            self->operators[i] =
+                makers[step_is_alias(step) ? STEP_PROJECT : step->kind](&builder, step);
     }
     self->base.projected = plan->projected;
     self->base.order = new_row_order(&builder, plan->root->columns, plan->order);
@@ -128,7 +136,7 @@ static WeirStatus evaluate(R2R *r2r, const Batch **changes)
     for (size_t i = 0; i < plan->steps.count; i++) {
         if (self->shared[i])
             TRY(run_shared(self->shared[i], self->setup.runtime));
-        else if (self->operators[i])
+        else if (self->operators[i] && !self->borrowed[i])
             TRY(operator_run(self->operators[i], self->setup.runtime));
     }
     *changes = &self->operators[plan->root->index]->changes;
@@ -153,7 +161,7 @@ static void incremental_free(R2R *r2r)
     for (size_t i = 0; self->operators && i < self->setup.plan->steps.count; i++) {
         if (self->shared[i])
             release_star(self->setup.shared, self->shared[i]);
-        else
+        else if (!self->borrowed[i])
             operator_free(self->operators[i]);
     }
     workspace_free(&self->workspace);

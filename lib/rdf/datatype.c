@@ -35,14 +35,23 @@ static const Text IRIS[TYPE_COUNT] = {
     [TYPE_YEAR_MONTH_DURATION] = {XSD("yearMonthDuration")},
 };
 
+static inline bool names(Text iri, Datatype type)
+{
+    return IRIS[type].length == iri.length && !memcmp(IRIS[type].bytes, iri.bytes, iri.length);
+}
+
 Datatype datatype_of_iri(Text iri)
 {
-    for (Datatype type = TYPE_STRING; type < TYPE_COUNT; type++) {
-        Text known = IRIS[type];
-        if (known.length == iri.length &&
-            known.bytes[iri.length - 1] == iri.bytes[iri.length - 1] && text_equal(known, iri))
+    /* Streams carry these most, and each has a length of its own. */
+    if (names(iri, TYPE_DOUBLE))
+        return TYPE_DOUBLE;
+    if (names(iri, TYPE_DATE_TIME))
+        return TYPE_DATE_TIME;
+    if (names(iri, TYPE_INTEGER))
+        return TYPE_INTEGER;
+    for (Datatype type = TYPE_STRING; type < TYPE_COUNT; type++)
+        if (names(iri, type))
             return type;
-    }
     return TYPE_OTHER;
 }
 

@@ -11,7 +11,9 @@ typedef struct {
 
 void dictionary_init(Dictionary *dictionary, Memory *memory)
 {
-    *dictionary = (Dictionary){.memory = memory, .seed = hash_word(0, (uintptr_t)dictionary)};
+    *dictionary = (Dictionary){.memory = memory,
+                               .blocks = {.memory = memory},
+                               .seed = hash_word(0, (uintptr_t)dictionary)};
 }
 
 void dictionary_free(Dictionary *dictionary)
@@ -19,7 +21,13 @@ void dictionary_free(Dictionary *dictionary)
     for (size_t i = 0; i < dictionary->slot_count; i++)
         memory_free(dictionary->slots[i].entry);
     memory_free(dictionary->slots);
+    recycler_drain(&dictionary->blocks);
     dictionary_init(dictionary, dictionary->memory);
+}
+
+static size_t entry_bytes(size_t length, bool has_value)
+{
+    return term_value_offset(length) + (has_value ? sizeof(TermValue) : 0);
 }
 
 static void remove_entry(Dictionary *dictionary, TermEntry *entry)
@@ -38,7 +46,7 @@ static void remove_entry(Dictionary *dictionary, TermEntry *entry)
     slots[hole].entry = NULL;
     dictionary->count--;
     term_release(dictionary, entry->tag);
-    memory_free(entry);
+    recycler_free(&dictionary->blocks, entry, entry_bytes(entry->length, entry->has_value));
 }
 
 void dictionary_sweep(Dictionary *dictionary)
@@ -47,6 +55,9 @@ void dictionary_sweep(Dictionary *dictionary)
         TermEntry *entry = dictionary->unused;
         dictionary->unused = entry->next_unused;
         entry->listed_unused = false;
+        if (dictionary->unused)
+            __builtin_prefetch(
+                &dictionary->slots[dictionary->unused->hash & (dictionary->slot_count - 1)]);
         if (entry->references == 0)
             remove_entry(dictionary, entry);
     }
@@ -113,7 +124,8 @@ static TermEntry *new_entry(Dictionary *dictionary, const TermKey *key, uint32_t
     TermValue value;
     bool has_value = key->type >= TYPE_BOOLEAN && parse_value(key->text, key->type, &value);
     size_t offset = term_value_offset(key->text.length);
-    TermEntry *entry = memory_alloc(dictionary->memory, offset + (has_value ? sizeof value : 0));
+    TermEntry *entry =
+        recycler_alloc(&dictionary->blocks, entry_bytes(key->text.length, has_value));
     if (!entry || !term_has_entry((uintptr_t)entry) || key->text.length > UINT32_MAX) {
         memory_free(entry);
         return NULL;

@@ -6,6 +6,7 @@
 #ifndef RDF_DICTIONARY_H
 #define RDF_DICTIONARY_H
 
+#include "base/recycler.h"
 #include "base/table.h"
 #include "rdf/term.h"
 
@@ -16,7 +17,8 @@ typedef struct {
 
 typedef struct {
     Memory *memory;
-    uint64_t seed; /* it differs between runs, so that no input can be made to collide */
+    uint64_t seed;   /* it differs between runs, so that no input can be made to collide */
+    Recycler blocks; /* for entries, and for whatever else comes and goes with them */
     DictionarySlot *slots;
     size_t slot_count;
     size_t count;

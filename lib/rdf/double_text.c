@@ -206,24 +206,32 @@ bool double_parse(Text text, bool single, double *value)
     return true;
 }
 
+/* Up to DBL_DIG digits always come back, so for these only the spelling is in question. */
+static bool parse_short_canonical(Text text, double *value)
+{
+    Text plain = text_from(text, text.length && text.bytes[0] == '-');
+    uint64_t digits = 0;
+    size_t point = plain.length;
+    for (size_t i = 0; i < plain.length; i++) {
+        if (is_digit(plain.bytes[i]))
+            digits = digits * 10 + (uint64_t)(plain.bytes[i] - '0');
+        else if (plain.bytes[i] == '.' && point == plain.length)
+            point = i;
+        else
+            return false;
+    }
+    size_t places = plain.length - MIN(point + 1, plain.length);
+    double size = (double)digits / POWERS_OF_TEN[places];
+    *value = plain.length < text.length ? -size : size;
+    return point >= 1 && point <= 6 && (plain.bytes[0] != '0' || point == 1) &&
+           (point == plain.length || (places && digits % 10 && size >= 1e-6));
+}
+
 bool double_parse_canonical(Text text, double *value)
 {
-    if (text.length >= DOUBLE_TEXT_SIZE || !double_parse(text, false, value))
-        return false;
-
-    /* Up to DBL_DIG digits always come back, so only the spelling is in question. */
-    Text plain = text_from(text, text.bytes[0] == '-');
-    if (plain.length <= DBL_DIG && fabs(*value) >= 1e-6 && fabs(*value) < 1e6) {
-        bool has_point = false;
-        for (size_t i = 0; i < plain.length; i++) {
-            has_point = has_point || plain.bytes[i] == '.';
-            if (!is_digit(plain.bytes[i]) && plain.bytes[i] != '.')
-                return false;
-        }
-        char last = plain.bytes[plain.length - 1];
-        return plain.bytes[0] != '.' && (plain.bytes[0] != '0' || plain.bytes[1] == '.') &&
-               !(has_point && (last == '0' || last == '.'));
-    }
+    if (text.length <= DBL_DIG && parse_short_canonical(text, value))
+        return true;
     char written[DOUBLE_TEXT_SIZE];
-    return text_equal(text, (Text){written, double_write(written, *value, false)});
+    return text.length < DOUBLE_TEXT_SIZE && double_parse(text, false, value) &&
+           text_equal(text, (Text){written, double_write(written, *value, false)});
 }

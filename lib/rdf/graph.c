@@ -32,7 +32,7 @@ void weir_graph_clear(WeirGraph *graph)
 }
 
 /* The literal's type, and the text that must follow it, if any. */
-static Datatype literal_type(const WeirTerm *view, Text *tag)
+static inline Datatype literal_type(const WeirTerm *view, Text *tag)
 {
     if (view->language) {
         *tag = text_of(view->language);
@@ -48,25 +48,39 @@ static Datatype literal_type(const WeirTerm *view, Text *tag)
     return TYPE_OTHER;
 }
 
+/* Room for `bytes` of text. */
+static inline WeirStatus reserve_text(WeirGraph *graph, size_t bytes)
+{
+    if (graph->text.length + bytes > UINT32_MAX)
+        return WEIR_LIMIT;
+    if (buffer_reserve(&graph->text, bytes))
+        return WEIR_OK;
+    graph->text.failed = false;
+    return WEIR_NO_MEMORY;
+}
+
+static inline StoredTerm put_text(WeirGraph *graph, Text text, WeirTermKind kind, Datatype type)
+{
+    size_t at = graph->text.length;
+    char *out = memcpy(graph->text.bytes + at, text.bytes, text.length);
+    out[text.length] = '\0';
+    graph->text.length = at + text.length + 1;
+    return (StoredTerm){(uint32_t)at, (uint32_t)text.length, (uint16_t)kind, (uint16_t)type};
+}
+
+static inline Text text_of_view(const WeirTerm *view)
+{
+    return (Text){view->text, view->length};
+}
+
 WeirStatus graph_store(WeirGraph *graph, const WeirTerm *view, StoredTerm *stored)
 {
     Text tag = {NULL, 0};
     Datatype type = view->kind == WEIR_LITERAL ? literal_type(view, &tag) : TYPE_NONE;
-    size_t bytes = view->length + 1 + (tag.bytes ? tag.length + 1 : 0);
-    if (graph->text.length + bytes > UINT32_MAX)
-        return WEIR_LIMIT;
-    char *out = buffer_reserve(&graph->text, bytes);
-    if (!out) {
-        graph->text.failed = false;
-        return WEIR_NO_MEMORY;
-    }
-    memcpy(out, view->text, view->length);
-    out[view->length] = '\0';
+    TRY(reserve_text(graph, view->length + tag.length + 2));
+    *stored = put_text(graph, text_of_view(view), view->kind, type);
     if (tag.bytes)
-        memcpy(out + view->length + 1, tag.bytes, tag.length + 1);
-    *stored = (StoredTerm){(uint32_t)graph->text.length, (uint32_t)view->length,
-                           (uint16_t)view->kind, (uint16_t)type};
-    graph->text.length += bytes;
+        put_text(graph, tag, view->kind, type);
     return WEIR_OK;
 }
 
@@ -74,13 +88,14 @@ WeirStatus graph_append(WeirGraph *graph, const WeirTerm *subject, const WeirTer
                         const WeirTerm *object)
 {
     TRY(ARRAY_RESERVE(graph->text.memory, &graph->triples, 1));
+    TRY(reserve_text(graph, subject->length + predicate->length + 2));
     StoredTriple *triple = &graph->triples.items[graph->triples.count];
     if (graph->triples.count && triple[-1].subject.kind == subject->kind &&
-        text_equal(graph_text(graph, triple[-1].subject), (Text){subject->text, subject->length}))
+        text_equal(graph_text(graph, triple[-1].subject), text_of_view(subject)))
         triple->subject = triple[-1].subject;
     else
-        TRY(graph_store(graph, subject, &triple->subject));
-    TRY(graph_store(graph, predicate, &triple->predicate));
+        triple->subject = put_text(graph, text_of_view(subject), subject->kind, TYPE_NONE);
+    triple->predicate = put_text(graph, text_of_view(predicate), WEIR_IRI, TYPE_NONE);
     TRY(graph_store(graph, object, &triple->object));
     graph->triples.count++;
     return WEIR_OK;
@@ -98,10 +113,18 @@ WeirStatus graph_append_terms(WeirGraph *graph, const Term triple[3])
 WeirStatus weir_graph_add(WeirGraph *graph, WeirTerm subject, WeirTerm predicate, WeirTerm object)
 {
     if (subject.kind == WEIR_LITERAL || predicate.kind != WEIR_IRI ||
-        !term_view_is_valid(subject) || !term_view_is_valid(predicate) ||
-        !term_view_is_valid(object))
+        !term_view_is_whole(&subject) || !term_view_is_whole(&predicate) ||
+        !term_view_is_whole(&object))
         return WEIR_BAD_DATA;
-    return graph_append(graph, &subject, &predicate, &object);
+    /* The copies lie side by side, between NULs, so one pass checks them all. */
+    size_t start = graph->text.length;
+    TRY(graph_append(graph, &subject, &predicate, &object));
+    Text added = {graph->text.bytes + start, graph->text.length - start};
+    if (text_is_ascii(added) || text_valid_length(added) == added.length)
+        return WEIR_OK;
+    graph->text.length = start;
+    graph->triples.count--;
+    return WEIR_BAD_DATA;
 }
 
 WeirStatus weir_graph_set_name(WeirGraph *graph, WeirTerm name)
@@ -190,4 +213,9 @@ WeirTriple weir_graph_triple(const WeirGraph *graph, size_t index)
 WeirTerm weir_graph_name(const WeirGraph *graph)
 {
     return graph_view(graph, graph->name);
+}
+
+size_t weir_graph_memory_bytes(const WeirGraph *graph)
+{
+    return graph->text.length + graph->triples.count * sizeof(StoredTriple);
 }

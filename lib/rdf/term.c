@@ -81,7 +81,7 @@ WeirTerm term_view(Term term, TermScratch *scratch)
     return view;
 }
 
-static bool is_language_tag(const char *tag)
+bool is_language_tag(const char *tag)
 {
     bool in_first = true;
     for (size_t i = 0; tag[i]; i++) {
@@ -100,14 +100,8 @@ static bool is_utf8(Text text)
 
 bool term_view_is_valid(WeirTerm view)
 {
-    if (view.kind < WEIR_IRI || view.kind > WEIR_LITERAL || !view.text ||
-        !is_utf8((Text){view.text, view.length}))
-        return false;
-    if (view.kind != WEIR_LITERAL)
-        return view.length > 0 || view.kind == WEIR_IRI;
-    if (view.language)
-        return is_language_tag(view.language);
-    return !view.datatype || is_utf8(text_of(view.datatype));
+    return term_view_is_whole(&view) && is_utf8((Text){view.text, view.length}) &&
+           (view.kind != WEIR_LITERAL || !view.datatype || is_utf8(text_of(view.datatype)));
 }
 
 static WeirTerm view_of(WeirTermKind kind, const char *text)

@@ -174,7 +174,17 @@ static inline bool terms_make_triple(Term subject, Term predicate, Term object)
     return (kind == WEIR_IRI || kind == WEIR_BLANK) && term_kind(predicate) == WEIR_IRI && object;
 }
 
-/* True for text that is UTF-8, and a language tag that is well-formed. */
+bool is_language_tag(const char *tag);
+
+/* True for a bound term that has its text, and a well-formed language tag if any. */
+static inline bool term_view_is_whole(const WeirTerm *view)
+{
+    if (view->kind == WEIR_LITERAL)
+        return view->text && (!view->language || is_language_tag(view->language));
+    return view->text && (view->kind == WEIR_IRI || (view->kind == WEIR_BLANK && view->length));
+}
+
+/* The same, and all of its text is UTF-8. */
 bool term_view_is_valid(WeirTerm view);
 
 #endif

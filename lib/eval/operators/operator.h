@@ -54,6 +54,15 @@ Index new_index(const Builder *builder, size_t width, Columns key);
 RowOrder new_row_order(const Builder *builder, Vars layout, VarOrders order);
 const Code *compile(const Builder *builder, const Expr *expr, Vars layout);
 
+/* BIND(?a AS ?b), which computes nothing. */
+static inline bool step_is_alias(const Step *step)
+{
+    return step->kind == STEP_EXTEND && step->expr->kind == EXPR_VAR;
+}
+
+/* True if its rows are its input's, cell for cell, so that it needs no operator. */
+bool step_only_renames(const Builder *builder, const Step *step);
+
 /* One for each kind of step, or for a few that are alike. */
 Operator *values_operator(const Builder *builder, const Step *step);
 Operator *clock_operator(const Builder *builder, const Step *step);

@@ -8,6 +8,11 @@
 
 #include "eval/plan/planner.h"
 
+/* How many triples ahead a subject is fetched into the cache. */
+enum {
+    LOOKAHEAD = 12
+};
+
 /* A full row is the subject, the graph, and then each arm's object. */
 enum {
     FIRST_ARM = 2
@@ -158,6 +163,8 @@ static WeirStatus read_feed(Star *op, const Batch *changes, Runtime *runtime)
     const StarShape *shape = &op->shape;
     for (size_t i = 0; i < changes->count; i++) {
         const Term *quad = batch_row(changes, i);
+        if (i + LOOKAHEAD < changes->count && !shape->by_graph)
+            table_prefetch(&op->subjects, batch_row(changes, i + LOOKAHEAD) + SUBJECT);
         if ((shape->subject && quad[SUBJECT] != shape->subject) ||
             (shape->graph && quad[GRAPH] != shape->graph))
             continue;

@@ -24,21 +24,39 @@ static WeirStatus union_run(Operator *self, Runtime *runtime)
     return WEIR_OK;
 }
 
+static Columns rearrangement(const Builder *builder, const Step *step, size_t input)
+{
+    Vars layout = columns_of_input(step, input);
+    Columns output = output_columns(builder, step, layout);
+    Copy alias = {step->expr ? step->expr->var : NO_VAR, step->var};
+    Copies copies = step->kind == STEP_EXTEND ? (Copies){&alias, 1} : step->copies;
+    for (size_t i = 0; i < copies.count; i++) {
+        uint32_t to = find_column(step->columns, copies.items[i].to);
+        if (to != NO_COLUMN)
+            output.items[to] = find_column(layout, copies.items[i].from);
+    }
+    return output;
+}
+
+bool step_only_renames(const Builder *builder, const Step *step)
+{
+    if (step->kind != STEP_PROJECT && !step_is_alias(step))
+        return false;
+    Columns output = rearrangement(builder, step, 0);
+    bool same = output.count == columns_of_input(step, 0).count;
+    for (size_t i = 0; i < output.count && same; i++)
+        same = output.items[i] == i;
+    return same;
+}
+
 Operator *union_operator(const Builder *builder, const Step *step)
 {
     Union *op = operator_new(builder, step, sizeof *op, union_run, NULL);
     if (step->kind == STEP_PARAMETERS)
         LIST_PUSH(builder->workspace, &op->branches,
                   (Branch){builder->parameters, output_columns(builder, step, step->values->vars)});
-    for (size_t i = 0; i < step->inputs.count; i++) {
-        Vars layout = columns_of_input(step, i);
-        Branch branch = {input_of(builder, step, i), output_columns(builder, step, layout)};
-        for (size_t c = 0; c < step->copies.count; c++) {
-            uint32_t to = find_column(step->columns, step->copies.items[c].to);
-            if (to != NO_COLUMN)
-                branch.output.items[to] = find_column(layout, step->copies.items[c].from);
-        }
-        LIST_PUSH(builder->workspace, &op->branches, branch);
-    }
+    for (size_t i = 0; i < step->inputs.count; i++)
+        LIST_PUSH(builder->workspace, &op->branches,
+                  (Branch){input_of(builder, step, i), rearrangement(builder, step, i)});
     return &op->base;
 }
