@@ -14,8 +14,8 @@ static const Rule RULES[] = {
     {'i', 3, {":a", ":b", ":c"}},
     {'l', 7, {"1", "2", "1.0", "2.5e0", "'x'", ":a", ":b"}},
     {'u', 3, {"%l", "%l", "UNDEF"}},
-    {'s', 5, {"?a", "?a", "?b", "%v", "%i"}},
-    {'o', 6, {"?b", "?c", "%v", "%v", "[]", "%l"}},
+    {'s', 5, {"?a", "?a", "?a", "?b", "%i"}},
+    {'o', 8, {"?b", "?b", "?c", "?c", "?d", "%v", "[]", "%l"}},
     {'p', 2, {":p", ":q"}},
     {'P', 1, {"%p", "%P/%P", "(%P|%P)", "^(%P)", "(%P)*", "(%P)+", "(%P)?", "!%p", "!(%p|^%p)"}},
     {'T', 6, {"%s %p %o .", "%s %p %o .", "?a :p ?b ; :q ?c .", "%s %v %o .", "%s %p %o .", "%s %P %o ."}},
@@ -97,5 +97,4 @@ void generate_triples(Generator *generator, Buffer *out, size_t count)
         buffer_printf(out, "%s %c %s. ", subject, predicate,
                       nodes[generator_below(generator, COUNT_OF(nodes))]);
     }
-    buffer_text(out);
 }

@@ -11,7 +11,7 @@ enum {
     STEPS = 14,
     STEP_MS = 1000,
     MOST_EVENTS = STEPS * 3,
-    STATIC_TRIPLES = 6,
+    STATIC_TRIPLES = 10,
     MOST_WORK = 40000 /* a cross product past it is given up */
 };
 
@@ -106,7 +106,7 @@ static void change_data(Scenario *scenario, Rig *rig, size_t count, bool add)
 {
     Buffer text = {0};
     generate_triples(&scenario->generator, &text, count);
-    WeirGraph *triples = rig_graph(text.bytes);
+    WeirGraph *triples = rig_graph(buffer_text(&text).bytes);
     WeirTerm name = graph_name(generator_below(&scenario->generator, 3));
     WeirStatus status = (add ? weir_data_add : weir_data_remove)(rig->engine, name, triples);
     assert_true(status == WEIR_OK || status == WEIR_NOT_FOUND);
@@ -120,8 +120,9 @@ static void make_event(Scenario *scenario, WeirTime time)
     static const char *const names[] = {"urn:e1", "urn:e2", "urn:e3", "urn:e4"};
     Generator *generator = &scenario->generator;
     Buffer text = {0};
-    generate_triples(generator, &text, generator_below(generator, 4));
-    Event event = {generator_below(generator, 3) ? "s" : "t", time, rig_graph(text.bytes)};
+    generate_triples(generator, &text, generator_below(generator, 6));
+    Event event = {generator_below(generator, 3) ? "s" : "t", time,
+                   rig_graph(buffer_text(&text).bytes)};
     weir_graph_set_name(event.graph, weir_iri(names[generator_below(generator, COUNT_OF(names))]));
     scenario->events[scenario->event_count++] = event;
     buffer_free(&text);
