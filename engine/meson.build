@@ -15,3 +15,4 @@ library_sources += files(
 subdir('explain')
 subdir('loading')
 subdir('recovery')
+subdir('redland')

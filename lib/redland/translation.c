@@ -104,14 +104,21 @@ static bool is_operand(const Translator *translator, const Expr *expr)
            (expr->kind == EXPR_VAR && binder_of(translator->root, expr->var));
 }
 
-/* The list of what rasqal evaluates in a FILTER. Gives the first thing outside it, or NULL. */
+static bool is_test(const Expr *expr)
+{
+    return expr->kind == EXPR_CALL && (is_comparison(expr->builtin) || expr->builtin == FN_BOUND);
+}
+
+/* The list of what rasqal evaluates in a FILTER. Gives the first thing outside it, or NULL.
+ * rasqal makes `error && true` false, which only a '!' around it could tell from an error. */
 static const Expr *first_untaken(const Translator *translator, const Expr *expr, size_t *size)
 {
     Builtin builtin = expr->builtin;
-    bool is_logic = builtin == FN_AND || builtin == FN_OR || builtin == FN_NOT;
+    bool is_logic = expr->kind == EXPR_CALL &&
+                    (builtin == FN_AND || builtin == FN_OR ||
+                     (builtin == FN_NOT && is_test(expr->arguments.items[0])));
     *size += 1 + expr->arguments.count;
-    if (expr->kind != EXPR_CALL || *size > MAX_FILTER_SIZE ||
-        !(is_logic || is_comparison(builtin) || builtin == FN_BOUND))
+    if (*size > MAX_FILTER_SIZE || !(is_logic || is_test(expr)))
         return expr;
     for (size_t i = 0; i < expr->arguments.count; i++) {
         const Expr *argument = expr->arguments.items[i];

@@ -1,1 +1,7 @@
-unit_tests += files('test_both_operators.c', 'test_print.c')
+unit_tests += files(
+  'test_both_operators.c',
+  'test_colorwave_memory.c',
+  'test_models.c',
+  'test_print.c',
+  'test_rasqal.c',
+)

@@ -1,0 +1,3 @@
+redland = dependency('redland', include_type: 'system')
+library_dependencies += redland
+library_sources += files('model_in.c', 'report_out.c')
