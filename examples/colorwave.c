@@ -101,8 +101,9 @@ int main(void)
 {
     librdf_world *world = librdf_new_world();
     librdf_world_open(world);
-    bool ran = run(world, WEIR_R2R_INCREMENTAL, "The incremental operator, which is the default:") &&
-               run(world, WEIR_R2R_RASQAL, "rasqal, over a sord model of each window:");
+    bool ran =
+        run(world, WEIR_R2R_INCREMENTAL, "The incremental operator, which is the default:") &&
+        run(world, WEIR_R2R_RASQAL, "rasqal, over a sord model of each window:");
     librdf_free_world(world);
     return ran ? 0 : 1;
 }

@@ -114,9 +114,9 @@ static enum MHD_Result take_event(Service *service, struct MHD_Connection *clien
     WeirTime last = weir_stream_progress(service->observations);
     librdf_model *event = new_model(service);
     bool parsed = parse_turtle(service, body->bytes, body->length, event);
-    WeirStatus status = parsed ? weir_stream_put_model(service->observations, event,
-                                                       now > last ? now : last)
-                               : WEIR_BAD_DATA;
+    WeirStatus status =
+        parsed ? weir_stream_put_model(service->observations, event, now > last ? now : last)
+               : WEIR_BAD_DATA;
     librdf_free_model(event);
     if (status == WEIR_OK)
         return reply(client, 204, "");
@@ -189,7 +189,8 @@ int main(int argc, char **argv)
 
     WeirQuery *query = NULL;
     bool ready =
-        service.engine && parse_turtle(&service, ABOUT_COLORS, strlen(ABOUT_COLORS), service.colors) &&
+        service.engine &&
+        parse_turtle(&service, ABOUT_COLORS, strlen(ABOUT_COLORS), service.colors) &&
         weir_data_add_model(service.engine, WEIR_DEFAULT_GRAPH, service.colors) == WEIR_OK &&
         weir_engine_register(service.engine, QUERY, &query) == WEIR_OK &&
         weir_query_subscribe(query, keep_report, &service) == WEIR_OK &&

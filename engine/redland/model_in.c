@@ -41,10 +41,10 @@ WeirStatus weir_graph_add_model(WeirGraph *graph, librdf_model *model)
     WeirStatus status = WEIR_OK;
     for (; status == WEIR_OK && !librdf_stream_end(statements); librdf_stream_next(statements)) {
         const librdf_statement *statement = librdf_stream_get_object(statements);
-        status = statement ? weir_graph_add(graph, view_of(statement->subject),
-                                            view_of(statement->predicate),
-                                            view_of(statement->object))
-                           : WEIR_IO_ERROR;
+        status = statement
+                     ? weir_graph_add(graph, view_of(statement->subject),
+                                      view_of(statement->predicate), view_of(statement->object))
+                     : WEIR_IO_ERROR;
     }
     librdf_free_stream(statements);
     return status;

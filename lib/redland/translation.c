@@ -114,9 +114,9 @@ static bool is_test(const Expr *expr)
 static const Expr *first_untaken(const Translator *translator, const Expr *expr, size_t *size)
 {
     Builtin builtin = expr->builtin;
-    bool is_logic = expr->kind == EXPR_CALL &&
-                    (builtin == FN_AND || builtin == FN_OR ||
-                     (builtin == FN_NOT && is_test(expr->arguments.items[0])));
+    bool is_logic =
+        expr->kind == EXPR_CALL && (builtin == FN_AND || builtin == FN_OR ||
+                                    (builtin == FN_NOT && is_test(expr->arguments.items[0])));
     *size += 1 + expr->arguments.count;
     if (*size > MAX_FILTER_SIZE || !(is_logic || is_test(expr)))
         return expr;

@@ -3,7 +3,8 @@
 
 #include <weir/redland.h>
 
-#define PROLOGUE "@prefix : <http://example.org/> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> ."
+#define PROLOGUE                                                                                   \
+    "@prefix : <http://example.org/> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> ."
 
 static librdf_world *world;
 

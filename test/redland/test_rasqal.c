@@ -209,7 +209,8 @@ static void memory_levels_off_on_new_terms(void **state)
 static void *run_engines(void *log)
 {
     for (int i = 0; i < 10; i++) {
-        Rig *rig = rasqal_rig("SELECT ?o FROM WINDOW ON :s [RANGE 1s] { ?s :p ?o FILTER (?o > 1) }");
+        Rig *rig =
+            rasqal_rig("SELECT ?o FROM WINDOW ON :s [RANGE 1s] { ?s :p ?o FILTER (?o > 1) }");
         rig_put(rig, 0, "a p 1. a p 2");
         rig_put(rig, 1000, "");
         buffer_clear(log);
