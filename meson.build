@@ -27,6 +27,7 @@ library_sources = []
 library_dependencies = []
 subdir('lib')
 subdir('engine')
+subdir('engine/sparql_operator')
 
 is_gcc = compiler.get_id() == 'gcc'
 optimise_across_files = (

@@ -1,4 +1,11 @@
 library_sources += files(
+  'pipeline.c',
+  'pipeline_stages.c',
+  'program/channel.c',
+  'program/evaluation.c',
+  'program/program.c',
+  'program/window_node.c',
+  'program/wiring.c',
   'queue.c',
   'sorter.c',
   'stream.c',

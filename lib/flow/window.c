@@ -57,6 +57,11 @@ static int64_t least_key(const Window *window, WeirTime time)
     return INT64_MIN;
 }
 
+int64_t window_least_key(const Window *window, WeirTime time)
+{
+    return least_key(window, time);
+}
+
 static void extend_session(Window *window, WeirTime time)
 {
     if (time >= window->newest + window->spec.range)
@@ -98,7 +103,10 @@ WeirStatus window_add(Window *window, Element *element, WeirTime now)
     changes = changes || queue_size(&window->waiting) > waited;
 
     if (changes && has_policy(window, REPORT_ON_CONTENT_CHANGE)) {
-        if (window->spec.batch)
+        const WindowHooks *hooks = &window->spec.hooks;
+        if (hooks->trigger)
+            window->batched = hooks->trigger(hooks->data, element) ? window->spec.batch : 0;
+        else if (window->spec.batch)
             window->batched++;
         else
             window->changed_at = now;
@@ -139,6 +147,7 @@ static WeirStatus slide(Window *window, int64_t least, int64_t limit)
 {
     WeirStatus status = WEIR_OK;
     const QueueItem *first = NULL;
+    window->snapshots++;
     while (status == WEIR_OK && (first = queue_first(&window->held)) && first->key < least) {
         QueueItem item = queue_pop(&window->held);
         status = tell_content(window, &item, -1);
@@ -160,7 +169,7 @@ static void set_bounds(Window *window, WeirTime time)
     window->has_bounds = oldest || window->spec.shape == SHAPE_RANGE;
     if (window->spec.shape == SHAPE_RANGE) {
         window->close = spec_close_after(&window->spec, time);
-        window->open = window->close - window->spec.range;
+        window->open = spec_open_at(&window->spec, time);
     } else if (oldest) {
         window->open = oldest->element->time;
         window->close = window->newest;
@@ -229,6 +238,8 @@ void window_flush(Window *window, WeirTime time)
 int64_t window_beat_ms(const Window *window)
 {
     int64_t step = spec_closes_by_clock(&window->spec) ? window->spec.step : 0;
+    if (window->spec.hooks.scope && window->next_close != WEIR_TIME_END)
+        step = spec_close_after(&window->spec, window->next_close) - window->next_close;
     if (!has_policy(window, REPORT_PERIODIC))
         return step;
     return step ? MIN(step, window->spec.period_ms) : window->spec.period_ms;
@@ -249,7 +260,7 @@ void window_skip_to(Window *window, WeirTime time)
 {
     const WindowSpec *spec = &window->spec;
     if (spec_closes_by_clock(spec) && time > window->next_close)
-        window->next_close = spec_close_after(spec, time) - spec->step;
+        window->next_close = spec_close_until(spec, window->next_close, time);
     if (time > window->next_period)
         window->next_period = spec_period_after(spec, time) - spec->period_ms;
 }

@@ -55,7 +55,8 @@ typedef struct {
     bool has_bounds;
     WeirTime open;
     WeirTime close;
-    bool spent; /* it has made its one report after the end */
+    bool spent;         /* it has made its one report after the end */
+    uint64_t snapshots; /* taken so far; it tells which windows set an evaluation off */
 } Window;
 
 Window window_make(Memory *memory, const WindowSpec *spec, Content content);
@@ -68,6 +69,9 @@ void window_start(Window *window, WeirTime time);
 
 /* `now` is the element's time, or its stream's progress if the element came behind that. */
 WeirStatus window_add(Window *window, Element *element, WeirTime now);
+
+/* The items with this key or a greater one make up the first window to close after `time`. */
+int64_t window_least_key(const Window *window, WeirTime time);
 
 /* The next instant that needs no further element. */
 Instant window_next(const Window *window);

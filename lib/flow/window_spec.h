@@ -2,7 +2,9 @@
 #ifndef FLOW_WINDOW_SPEC_H
 #define FLOW_WINDOW_SPEC_H
 
-#include <weir/time.h>
+#include "flow/element.h"
+
+#include <weir/window.h>
 
 typedef enum {
     SHAPE_RANGE,    /* `range` and `step` are milliseconds */
@@ -20,6 +22,15 @@ enum {
     REPORT_NON_EMPTY_CONTENT = 8 /* names no instant: it withholds reports */
 };
 
+/* What a user's own code decides of a window. */
+typedef struct {
+    /* For SHAPE_RANGE, in place of range and step: the first window to close after `time`. */
+    WeirInterval (*scope)(void *data, WeirTime time);
+    /* For ON_CONTENT_CHANGE, in place of counting a batch: whether this arrival completes one. */
+    bool (*trigger)(void *data, const Element *element);
+    void *data;
+} WindowHooks;
+
 typedef struct {
     Shape shape;
     int64_t range;
@@ -29,6 +40,7 @@ typedef struct {
     int64_t period_ms;
     /* The tick of ON_CONTENT_CHANGE: 0 is TIME_DRIVEN, 1 TUPLE_DRIVEN, and n BATCH_DRIVEN n. */
     int64_t batch;
+    WindowHooks hooks;
 } WindowSpec;
 
 /* What became of an element, over one window or several. */
@@ -62,10 +74,14 @@ bool spec_equal(const WindowSpec *a, const WindowSpec *b);
 WeirTime spec_close_after(const WindowSpec *spec, WeirTime time);
 WeirTime spec_period_after(const WindowSpec *spec, WeirTime time);
 
+/* The last close at or before `time`. `known` is a close that is no later. */
+WeirTime spec_close_until(const WindowSpec *spec, WeirTime known, WeirTime time);
+
 /* For SHAPE_RANGE: where the first window to close after `time` opens. */
 WeirTime spec_open_at(const WindowSpec *spec, WeirTime time);
 
-/* For SHAPE_RANGE: the last close whose window reaches back to `time`. */
+/* For SHAPE_RANGE: the last close whose window reaches back to `time`. A scope may have none:
+ * then it is WEIR_TIME_END. */
 WeirTime spec_expiry(const WindowSpec *spec, WeirTime time);
 
 /* How far time must run on for an element at `time` to have been in its last snapshot. */
