@@ -1,1 +1,1 @@
-unit_tests += files('test_sqlite_writer.c')
+unit_tests += files('test_sqlite_writer.c', 'test_store.c')
