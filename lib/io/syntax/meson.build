@@ -1,8 +1,12 @@
 library_sources += files(
   'decoder.c',
   'framer.c',
+  'framer_faults.c',
+  'framer_units.c',
   'grammar.c',
   'lines.c',
+  'names.c',
+  'nquad.c',
   'quad_list.c',
   'rdfxml.c',
   'scan.c',
@@ -10,5 +14,11 @@ library_sources += files(
   'terminals.c',
   'tokens.c',
   'triples.c',
+  'xml_prolog.c',
 )
-library_dependencies += [dependency('serd-0'), dependency('raptor2'), dependency('zlib')]
+library_dependencies += [
+  dependency('libxml-2.0', include_type: 'system'),
+  dependency('raptor2'),
+  dependency('serd-0'),
+  dependency('zlib'),
+]

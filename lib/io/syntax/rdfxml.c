@@ -3,20 +3,24 @@
 #include "io/syntax/parser.h"
 #include "io/syntax/quad_list.h"
 #include "io/syntax/terminals.h"
+#include "io/syntax/xml_prolog.h"
 #include "rdf/iri.h"
-
-#include <raptor2.h>
+#include "redland/world.h"
 
 #include <stdio.h>
 
 enum {
-    PIECE_BYTES = 1 << 16
+    PIECE_BYTES = 1 << 16,
+    HEAD_BYTES = 64
 };
 
 typedef struct {
     SyntaxParser parser;
     raptor_world *world;
     raptor_parser *raptor;
+    XmlProlog *prolog;
+    char head[HEAD_BYTES]; /* held back until it is full, to mend the XML declaration */
+    size_t head_length;
     QuadList list;
     uint64_t labels_made;
     WeirStatus status;
@@ -139,17 +143,46 @@ static void on_triple(void *data, raptor_statement *triple)
 
 static WeirStatus parse(RdfXml *xml, Text piece, bool is_last)
 {
+    raptor_locator place = {0};
+    const char *cause =
+        xml->stopped ? NULL : xml_prolog_check(xml->prolog, piece, is_last, &place.line);
+    if (cause)
+        deliver(xml, &(Statement){.kind = STATEMENT_BAD, .fault = cause}, &place);
     if (!xml->stopped && raptor_parser_parse_chunk(xml->raptor, (const unsigned char *)piece.bytes,
                                                    piece.length, is_last))
         fail(xml, "this is not valid RDF/XML");
     return xml->status;
 }
 
+/* What says that it is UTF-16 has been made UTF-8 on its way here. */
+static WeirStatus parse_head(RdfXml *xml)
+{
+    Text head = {xml->head, xml->head_length};
+    for (size_t i = 1;
+         text_starts_with(head, TEXT("<?xml")) && i + 7 <= head.length && head.bytes[i] != '>';
+         i++) {
+        char *name = xml->head + i;
+        if (name[6] == name[-1] && text_equal_ignoring_case((Text){name, 6}, TEXT("UTF-16"))) {
+            name[4] = '8';
+            name[5] = name[6];
+            name[6] = ' ';
+        }
+    }
+    return head.length ? parse(xml, head, false) : WEIR_OK;
+}
+
 static WeirStatus rdfxml_feed(SyntaxParser *parser, Text bytes)
 {
+    RdfXml *xml = (RdfXml *)parser;
+    size_t held = MIN(bytes.length, HEAD_BYTES - xml->head_length);
+    memcpy(xml->head + xml->head_length, bytes.bytes, held);
+    xml->head_length += held;
+    bytes = text_from(bytes, held);
+    if (held && xml->head_length == HEAD_BYTES)
+        TRY(parse_head(xml));
     while (bytes.length) {
         Text piece = {bytes.bytes, MIN(bytes.length, PIECE_BYTES)};
-        TRY(parse((RdfXml *)parser, piece, false));
+        TRY(parse(xml, piece, false));
         bytes = text_from(bytes, piece.length);
     }
     return WEIR_OK;
@@ -163,7 +196,10 @@ static WeirStatus rdfxml_flush(SyntaxParser *parser, bool *pending)
 
 static WeirStatus rdfxml_finish(SyntaxParser *parser)
 {
-    return parse((RdfXml *)parser, (Text){0}, true);
+    RdfXml *xml = (RdfXml *)parser;
+    if (xml->head_length < HEAD_BYTES)
+        TRY(parse_head(xml));
+    return parse(xml, (Text){0}, true);
 }
 
 static void rdfxml_release(SyntaxParser *parser)
@@ -171,22 +207,21 @@ static void rdfxml_release(SyntaxParser *parser)
     RdfXml *xml = (RdfXml *)parser;
     if (xml->raptor)
         raptor_free_parser(xml->raptor);
-    if (xml->world)
-        raptor_free_world(xml->world);
+    xml_prolog_free(xml->prolog);
+    world_close(xml->world);
     quad_list_free(&xml->list);
 }
 
 static bool start_raptor(RdfXml *xml, const char *base)
 {
-    xml->world = raptor_new_world();
+    xml->world = world_open();
     if (!xml->world)
         return false;
-    /* These would set libxml2's and libcurl's global state, which belongs to the application. */
-    raptor_world_set_flag(xml->world, RAPTOR_WORLD_FLAG_WWW_SKIP_INIT_FINISH, 1);
     raptor_world_set_log_handler(xml->world, xml, on_message);
     raptor_world_set_generate_bnodeid_handler(xml->world, xml, on_label);
     xml->raptor = raptor_new_parser(xml->world, "rdfxml");
-    if (!xml->raptor)
+    xml->prolog = xml_prolog_new();
+    if (!xml->raptor || !xml->prolog)
         return false;
     raptor_parser_set_option(xml->raptor, RAPTOR_OPTION_NO_NET, NULL, 1);
     raptor_parser_set_option(xml->raptor, RAPTOR_OPTION_NO_FILE, NULL, 1);

@@ -10,8 +10,7 @@
  * grows. The cost is O(bytes read and produced). */
 #include "io/syntax/triples.h"
 
-#include "base/table.h"
-#include "rdf/iri.h"
+#include "io/syntax/names.h"
 
 #include <serd/serd.h>
 
@@ -26,25 +25,18 @@ enum {
     MIN_EXPANDED_BYTES = 1 << 20
 };
 
-typedef struct {
-    Buffer name;
-    Buffer iri;
-} Prefix;
-
 struct TripleReader {
     const Lexer *lexer;
     QuadList *list;
     size_t max_term_bytes;
     size_t max_list_bytes;
-    Buffer base;
-    Table prefixes; /* from the hash of a name, or the next free number, to its Prefix */
+    Names names;
 
     SerdReader *serd;
     uint64_t generation; /* of `serd`, whose labels start again from b1 */
     size_t statements;   /* that it has read */
     Buffer copy;
     Buffer unescaped;
-    Buffer resolved;
 
     /* The statement being read. */
     Tokens tokens;
@@ -70,38 +62,6 @@ static WeirStatus fail_statement(TripleReader *reader, const char *cause)
     return fail(reader, reader->tokens.items[0].start, "%s", cause);
 }
 
-/* Prefixes */
-
-/* The prefix, or NULL; and the key that it has or would have. */
-static Prefix *find_prefix(const TripleReader *reader, Text name, uint64_t *key)
-{
-    for (*key = hash_text(0, name);; ++*key) {
-        EntryId id = table_find(&reader->prefixes, key);
-        Prefix *prefix = id ? table_value(&reader->prefixes, id) : NULL;
-        if (!prefix || text_equal((Text){prefix->name.bytes, prefix->name.length}, name))
-            return prefix;
-    }
-}
-
-static WeirStatus set_text(Buffer *buffer, Text text)
-{
-    buffer_clear(buffer);
-    buffer_append(buffer, text);
-    return buffer_status(buffer);
-}
-
-static WeirStatus set_prefix(TripleReader *reader, Text name, Text iri)
-{
-    uint64_t key = 0;
-    find_prefix(reader, name, &key);
-    EntryId id = table_add(&reader->prefixes, &key);
-    if (!id)
-        return WEIR_NO_MEMORY;
-    Prefix *prefix = table_value(&reader->prefixes, id);
-    TRY(set_text(&prefix->name, name));
-    return set_text(&prefix->iri, iri);
-}
-
 /* `name` includes its colon. */
 static WeirStatus fail_prefix(TripleReader *reader, Text name)
 {
@@ -111,17 +71,6 @@ static WeirStatus fail_prefix(TripleReader *reader, Text name)
         token++;
     return fail(reader, token->start, "the prefix %.*s is not declared: add an @prefix line for it",
                 (int)text_valid_length((Text){name.bytes, MIN(name.length, 100)}), name.bytes);
-}
-
-/* `iri` lives until the next call. */
-static WeirStatus resolve(TripleReader *reader, Text *iri)
-{
-    if (iri_has_scheme(*iri))
-        return WEIR_OK;
-    buffer_clear(&reader->resolved);
-    iri_resolve(&reader->resolved, buffer_text(&reader->base), *iri);
-    *iri = buffer_text(&reader->resolved);
-    return buffer_status(&reader->resolved);
 }
 
 /* From serd */
@@ -144,12 +93,10 @@ static WeirStatus keep_name(TripleReader *reader, Text name, Text *iri)
 {
     const char *colon = memchr(name.bytes, ':', name.length);
     size_t length = colon ? (size_t)(colon + 1 - name.bytes) : name.length;
-    uint64_t key = 0;
-    const Prefix *prefix = find_prefix(reader, (Text){name.bytes, length}, &key);
-    if (!prefix)
+    Text expansion = names_find_prefix(&reader->names, (Text){name.bytes, length});
+    if (!expansion.bytes)
         return fail_prefix(reader, (Text){name.bytes, length});
-    return keep(reader, (Text){prefix->iri.bytes, prefix->iri.length}, text_from(name, length),
-                iri);
+    return keep(reader, expansion, text_from(name, length), iri);
 }
 
 static WeirStatus keep_label(TripleReader *reader, Text label, Text *kept)
@@ -176,7 +123,7 @@ static WeirStatus keep_node(TripleReader *reader, const SerdNode *node, ParsedTe
         term->type = TYPE_STRING;
         break;
     default:
-        TRY(resolve(reader, &text));
+        TRY(names_resolve(&reader->names, &text));
     }
     return keep(reader, text, TEXT(""), &term->text);
 }
@@ -390,16 +337,16 @@ WeirStatus triple_reader_declare(TripleReader *reader, Tokens directive)
     const Token *iri_token = &directive.items[kind == TOKEN_PREFIX ? 2 : 1];
     Text iri;
     TRY(read_content(reader, iri_token, &iri));
-    TRY(resolve(reader, &iri));
+    TRY(names_resolve(&reader->names, &iri));
     if (iri.length > reader->max_term_bytes)
         return fail(reader, iri_token->start, FAULT_TERM_SIZE);
     if (kind == TOKEN_BASE)
-        return set_text(&reader->base, iri);
+        return names_set_base(&reader->names, iri);
 
     Text name = token_text(reader->lexer, &directive.items[1]);
     if (prefix_length(name) != name.length - 1)
         return fail(reader, directive.items[1].start, "expected a prefix, such as ex:");
-    return set_prefix(reader, name, iri);
+    return names_set_prefix(&reader->names, name, iri);
 }
 
 const char *triple_reader_fault(const TripleReader *reader, Offset *at)
@@ -417,8 +364,8 @@ TripleReader *triple_reader_new(const SyntaxOptions *options, const Lexer *lexer
     reader->list = list;
     reader->max_term_bytes = options->max_term_bytes;
     reader->max_list_bytes = MAX(options->max_statement_bytes * MAX_EXPANSION, MIN_EXPANDED_BYTES);
-    reader->prefixes = table_make(NULL, 1, sizeof(Prefix));
-    if (set_text(&reader->base, text_of(options->base)) == WEIR_OK)
+    reader->names = names_make();
+    if (names_set_base(&reader->names, text_of(options->base)) == WEIR_OK)
         return reader;
     triple_reader_free(reader);
     return NULL;
@@ -428,16 +375,9 @@ void triple_reader_free(TripleReader *reader)
 {
     if (!reader)
         return;
-    FOR_EACH_ENTRY (id, &reader->prefixes) {
-        Prefix *prefix = table_value(&reader->prefixes, id);
-        buffer_free(&prefix->name);
-        buffer_free(&prefix->iri);
-    }
-    table_free(&reader->prefixes);
+    names_free(&reader->names);
     serd_reader_free(reader->serd);
-    buffer_free(&reader->base);
     buffer_free(&reader->copy);
     buffer_free(&reader->unescaped);
-    buffer_free(&reader->resolved);
     memory_free(reader);
 }

@@ -15,7 +15,7 @@ static void terms_of_every_kind(void **state)
     (void)state;
     expect_with(
         RDFXML,
-        "<?xml version='1.0'?>\n<!DOCTYPE r:RDF [<!ENTITY x "
+        "<?xml version='1.0' encoding='utf-16'?>\n<!DOCTYPE r:RDF [<!ENTITY x "
         "'http://www.w3.org/2001/XMLSchema#'>]>\n" OPEN ABOUT(
             "<p xml:lang='fr'>é</p><p r:datatype='&x;int'>1</p><p r:nodeID='n'/><p "
             "r:parseType='Resource'/><p r:resource='a b'/>") CLOSE,
@@ -48,8 +48,11 @@ static void no_other_file_is_read(void **state)
 {
     (void)state;
     static const char *const DOCUMENTS[][3] = {
-        {"private", "<!ENTITY e SYSTEM 'file://", "'>"},
-        {"<!ENTITY e 'private'>", "<!ENTITY % d SYSTEM 'file://", "'> %d;"}};
+        {"private", "[<!ENTITY e SYSTEM 'file://", "'>]"},
+        {"<!ENTITY e 'private'>", "[<!ENTITY % d SYSTEM 'file://", "'> %d;]"},
+        {"<!ENTITY e 'private'>", "[<!ENTITY % c \"<!ENTITY &#37; d SYSTEM 'file://",
+         "'>\"> %c; %d;]"},
+        {"<!ENTITY e 'private'>", "SYSTEM 'file://", "'"}};
     for (size_t i = 0; i < COUNT_OF(DOCUMENTS); i++) {
         char path[] = "/tmp/weir-entity-XXXXXX";
         FILE *file = fdopen(mkstemp(path), "w");
@@ -58,7 +61,7 @@ static void no_other_file_is_read(void **state)
         fclose(file);
 
         Buffer input = {0};
-        buffer_printf(&input, "<!DOCTYPE r:RDF [%s%s%s]>" OPEN ABOUT("<p>&e;</p>") CLOSE,
+        buffer_printf(&input, "<!DOCTYPE r:RDF %s%s%s>" OPEN ABOUT("<p>&e;</p>") CLOSE,
                       DOCUMENTS[i][1], path, DOCUMENTS[i][2]);
         Transcript transcript = transcript_of(RDFXML, buffer_text(&input), 0, 0);
         unlink(path);

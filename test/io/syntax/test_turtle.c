@@ -138,6 +138,8 @@ static void limits_are_named(void **state)
     expect_with(options, HEAD ":a :p 'four' .\n" NEXT, "BAD 2:7 [:a :p 'four' .]\n" NEXT_READ,
                 "--max-term-size");
     options = (SyntaxOptions){.syntax = SYNTAX_TRIG, .max_statement_bytes = 16};
+    expect_with(options, HEAD ":a-very-long-subject :p 1 .\n" NEXT,
+                "BAD 2:1 [:a-very-long-sub]\n" NEXT_READ, "--max-event-size");
     expect_with(options, HEAD ":g { :a :p 1, 2, 3, 4, 5, 6, 7, 8, 9 . :b :p 1 }\n" NEXT,
                 "BAD 2:1 [:g { :a :p 1, 2,]\n" NEXT_READ, "--max-event-size");
     expect_with(options, HEAD ":a :p '''long\n" NEXT NEXT NEXT NEXT "''' .\n" NEXT "?",
