@@ -2,6 +2,12 @@
 
 #include "eval/plan/planner.h"
 
+#include <assert.h>
+
+/* The checks below are cubic in the size, and rasqal itself is slow to prepare a large query. */
+#define MAX_SIZE 1024
+#define MAX_BRANCHES 64
+
 void rasqal_refuse(Workspace *workspace, Place place, const char *construct)
 {
     workspace_fail(workspace, WEIR_UNSUPPORTED, place,
@@ -10,7 +16,7 @@ void rasqal_refuse(Workspace *workspace, Place place, const char *construct)
 
 typedef struct {
     Workspace *workspace;
-    size_t triple_count;
+    size_t size; /* patterns, and variables in expressions */
 } Survey;
 
 static bool has_own_triple(const Pattern *group)
@@ -52,14 +58,25 @@ static const char *refused_pattern(const Pattern *pattern)
     }
 }
 
+static void count_size(Survey *survey, Place place)
+{
+    if (++survey->size > MAX_SIZE)
+        rasqal_refuse(survey->workspace, place, "more than 1024 patterns and uses of variables");
+}
+
 static void accept_pattern(void *data, const Pattern *pattern)
 {
     Survey *survey = data;
     const char *refused = refused_pattern(pattern);
-    if (pattern->kind == PATTERN_TRIPLE && ++survey->triple_count > MAX_RASQAL_TRIPLES)
-        refused = "more than 256 triple patterns";
     if (refused)
         rasqal_refuse(survey->workspace, pattern->place, refused);
+    count_size(survey, pattern->place);
+}
+
+static void count_variable(void *data, const Expr *expr)
+{
+    if (expr->kind == EXPR_VAR)
+        count_size(data, expr->place);
 }
 
 /* From scratch, a value that is drawn would change at each evaluation while its row stays. */
@@ -83,7 +100,7 @@ void accept_constructs(Workspace *workspace, const Query *query)
     if (query->form == FORM_DESCRIBE)
         rasqal_refuse(workspace, where->place, "DESCRIBE");
     visit_select(query->select, &(Visitor){.expr = accept_expr, .data = workspace});
-    visit_pattern(where, &(Visitor){.pattern = accept_pattern, .data = &(Survey){workspace, 0}});
+    visit_pattern(where, &(Visitor){accept_pattern, count_variable, &(Survey){workspace, 0}});
 }
 
 /* Joins distribute over UNION, and so does the left side of OPTIONAL. */
@@ -96,7 +113,7 @@ static size_t count_branches(Workspace *workspace, const Pattern *pattern)
     for (size_t i = 0; i < pattern->parts.count; i++) {
         size_t more = count_branches(workspace, pattern->parts.items[i]);
         count = pattern->kind == PATTERN_UNION ? count + more : count * more;
-        if (count > MAX_RASQAL_BRANCHES)
+        if (count > MAX_BRANCHES)
             rasqal_refuse(workspace, pattern->place, "more than 64 combinations of UNION branches");
     }
     return count;
@@ -112,6 +129,7 @@ static Pattern *pick_branch(Workspace *workspace, const Pattern *pattern, size_t
     for (size_t i = 0; i < pattern->parts.count; i++) {
         const Pattern *part = pattern->parts.items[i];
         size_t count = count_branches(workspace, part);
+        assert(count > 0);
         if (pattern->kind != PATTERN_UNION) {
             LIST_PUSH(workspace, &copy->parts, pick_branch(workspace, part, index % count));
             index /= count;

@@ -4,10 +4,6 @@
 
 #include "query/algebra.h"
 
-/* rasqal's time to prepare a query grows faster than its size. */
-#define MAX_RASQAL_TRIPLES 256
-#define MAX_RASQAL_BRANCHES 64
-
 /* These are for use inside workspace_run(). */
 _Noreturn void rasqal_refuse(Workspace *workspace, Place place, const char *construct);
 

@@ -95,7 +95,7 @@ static void expand_rule(Dice *dice, char name, int depth)
     size_t rule = 0;
     while (RULES[rule].name != (name == 'v' && dice->mixed_values ? 'm' : name))
         rule++;
-    size_t count = 0;
+    size_t count = 1;
     while (RULES[rule].choices[count])
         count++;
     bool recurs = strchr("EOC", name) != NULL;

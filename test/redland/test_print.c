@@ -148,8 +148,10 @@ static void every_shared_query_parses_back(void **state)
 {
     (void)state;
     const char *folder = shared_path(".");
-    if (!folder)
+    if (!folder) {
         skip();
+        return;
+    }
     assert_int_equal(ftw(folder, print_file, 16), 0);
     print_message("%zu queries\n", queries_printed);
     assert_true(queries_printed > 700);

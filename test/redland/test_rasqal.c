@@ -146,6 +146,31 @@ static void the_rest_is_refused_by_name(void **state)
     expect_refusal("DESCRIBE ?s FROM WINDOW ON :s [NOW]\n{ ?s ?p ?o }", "3:1", "DESCRIBE");
 }
 
+static const char *repeated(Buffer *text, const char *start, const char *part, int times)
+{
+    buffer_clear(text);
+    buffer_puts(text, start);
+    for (int i = 0; i < times; i++)
+        buffer_puts(text, part);
+    buffer_put(text, '}');
+    return buffer_text(text).bytes;
+}
+
+static void large_queries_are_right_up_to_the_limits(void **state)
+{
+    (void)state;
+    const char *branches = "{ ?s :p ?o } UNION { ?s ?p ?o }\n";
+    const char *count = "(COUNT(*) AS ?n)";
+    Buffer text = {0};
+    expect_rows(count, repeated(&text, "{", "?s :p ?o .", 1023), "a p 1", "1");
+    expect_rows(count, repeated(&text, "{ ?s :p ?o", " OPTIONAL { ?s :p ?o }", 340), "a p 1", "1");
+    expect_rows(count, repeated(&text, "{ ?s :p ?o", " FILTER (?o > 0)", 510), "a p 1", "1");
+    expect_rows(count, repeated(&text, "{", branches, 6), "a p 1", "64");
+    expect_refusal(repeated(&text, ASK "{", "?s :p ?o .\n", 1024), "1026:4", "more than 1024");
+    expect_refusal(repeated(&text, ASK "{", branches, 7), "3:1", "more than 64");
+    buffer_free(&text);
+}
+
 static void a_query_runs_once(void **state)
 {
     (void)state;
@@ -245,6 +270,7 @@ int main(void)
         cmocka_unit_test(a_repeated_triple_stays_until_its_last_event_leaves),
         cmocka_unit_test(a_doubtful_comparison_in_optional_stops_the_query),
         cmocka_unit_test(the_rest_is_refused_by_name),
+        cmocka_unit_test(large_queries_are_right_up_to_the_limits),
         cmocka_unit_test(a_query_runs_once),
         cmocka_unit_test(a_runaway_join_can_be_cancelled),
         cmocka_unit_test(memory_levels_off_on_new_terms),
