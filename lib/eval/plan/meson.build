@@ -2,6 +2,7 @@ library_sources += files(
   'check_calls.c',
   'plan.c',
   'plan_expression.c',
+  'plan_group.c',
   'plan_join.c',
   'plan_path.c',
   'plan_pattern.c',

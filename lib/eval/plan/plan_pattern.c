@@ -1,4 +1,4 @@
-/* Graph patterns, folded as SPARQL 1.1, 18.2.2.6 says. */
+/* The parts of a group that are simply joined: triples, paths, unions, blocks and subqueries. */
 #include "eval/plan/planner.h"
 
 #include "rdf/vocabulary.h"
@@ -63,28 +63,16 @@ static void add_triple(Planner *planner, const Scope *scope, const Pattern *trip
     LIST_PUSH(planner->workspace, operands, step);
 }
 
-static bool has_only(const Pattern *group, bool (*test)(const Pattern *))
-{
-    for (size_t i = 0; i < group->parts.count; i++)
-        if (!test(group->parts.items[i]))
-            return false;
-    return true;
-}
-
 static bool is_triple(const Pattern *pattern)
 {
     return pattern->kind == PATTERN_TRIPLE;
 }
 
-/* True for an element that is simply joined with the rest of its group. */
-static bool is_operand(const Pattern *pattern)
+bool pattern_is_operand(const Pattern *pattern)
 {
     return pattern->kind != PATTERN_OPTIONAL && pattern->kind != PATTERN_MINUS &&
            pattern->kind != PATTERN_FILTER && pattern->kind != PATTERN_BIND;
 }
-
-static void add_operands(Planner *planner, const Scope *scope, const Pattern *pattern,
-                         Steps *operands);
 
 static Step *join_with(Planner *planner, Step *step, Step *other)
 {
@@ -163,115 +151,60 @@ static Step *plan_operand(Planner *planner, const Scope *scope, const Pattern *p
     }
 }
 
-/* Opens up nested blocks where it can, so that their patterns take part in the join order. */
-static void add_operands(Planner *planner, const Scope *scope, const Pattern *pattern,
-                         Steps *operands)
-{
-    Scope inner = *scope;
-    if (pattern->kind == PATTERN_TRIPLE) {
-        add_triple(planner, scope, pattern, operands);
-    } else if (pattern->kind == PATTERN_GROUP && has_only(pattern, is_operand)) {
-        for (size_t i = 0; i < pattern->parts.count; i++)
-            add_operands(planner, scope, pattern->parts.items[i], operands);
-    } else if (pattern->kind == PATTERN_WINDOW && pattern->name.term) {
-        inner.window = query_find_window(planner->query, pattern->name.term);
-        inner.graph = ANY_SLOT;
-        add_operands(planner, &inner, pattern->body, operands);
-    } else if (pattern->kind == PATTERN_GRAPH && pattern->body->parts.count &&
-               has_only(pattern->body, is_triple)) {
-        inner.graph = pattern->name;
-        add_operands(planner, &inner, pattern->body, operands);
-    } else {
-        LIST_PUSH(planner->workspace, operands, plan_operand(planner, scope, pattern));
-    }
-}
-
-static void add_conjuncts(Planner *planner, Expr *expr, Conditions *filters)
+void plan_conditions(Planner *planner, Expr *expr, Conditions *filters)
 {
     if (expr->kind == EXPR_CALL && expr->builtin == FN_AND &&
         filters->count + expr->arguments.count <= MOST_CONJUNCTS) {
         for (size_t i = 0; i < expr->arguments.count; i++)
-            add_conjuncts(planner, expr->arguments.items[i], filters);
+            plan_conditions(planner, expr->arguments.items[i], filters);
     } else {
         LIST_PUSH(planner->workspace, filters,
                   (Condition){expr, expr_vars(planner, expr), expr_is_pure(expr)});
     }
 }
 
-static Step *plan_elements(Planner *planner, const Scope *scope, const Pattern *group,
-                           Conditions *filters);
-
-static Step *plan_optional(Planner *planner, const Scope *scope, Step *left, const Pattern *body)
+/* True if each of the group's parts passes `test`, or is a filter that reads only what its triples
+ * bind, and so means the same outside it. */
+static bool can_open(Planner *planner, const Pattern *group, bool (*test)(const Pattern *))
 {
-    Conditions filters = {0};
-    Step *right = plan_elements(planner, scope, body, &filters);
-    Expr *condition = call_expr(planner, FN_AND, NULL, NULL);
-    for (size_t i = 0; i < filters.count; i++)
-        LIST_PUSH(planner->workspace, &condition->arguments, filters.items[i].expr);
-    if (expr_is_pure(condition)) {
-        Step *step = join_step(planner, STEP_OPTIONAL, left, right);
-        step->expr = condition->arguments.count ? condition : NULL;
-        step->uses = set_union(planner->workspace, step->uses, expr_vars(planner, condition));
-        return step;
-    }
-    /* The condition needs steps of its own, so the right side becomes the pairs that pass it. */
-    Scope inner;
-    VarSet read = set_union(planner->workspace, right->vars, expr_vars(planner, condition));
-    VarSet vars = set_union(planner->workspace, left->vars, right->vars);
-    left = plan_correlation(planner, scope, left, read, &inner);
-    right = join_step(planner, STEP_JOIN, plan_seed(planner, &inner), right);
-    Step *step =
-        join_step(planner, STEP_OPTIONAL, left, plan_filter(planner, scope, right, condition));
-    return project_step(planner, step, vars, (Copies){0});
-}
-
-static Step *plan_minus(Planner *planner, const Scope *scope, Step *left, const Pattern *body)
-{
-    Step *right = project_step(planner, plan_group(planner, scope, body), left->vars, (Copies){0});
-    VarSet shared = set_difference(planner->workspace, right->vars, domain_vars(scope));
-    if (!shared.count)
-        return left;
-    Step *step = join_step(planner, STEP_MINUS, left, right);
-    step->keys = shared;
-    step->copies = scope->given;
-    return step;
-}
-
-/* Leaves in `filters` the group's filters that could not be applied on the way. */
-static Step *plan_elements(Planner *planner, const Scope *scope, const Pattern *group,
-                           Conditions *filters)
-{
-    for (size_t i = 0; i < group->parts.count; i++)
-        if (group->parts.items[i]->kind == PATTERN_FILTER)
-            add_conjuncts(planner, group->parts.items[i]->expr, filters);
-
-    Steps operands = {0};
-    if (scope->domain)
-        LIST_PUSH(planner->workspace, &operands, plan_seed(planner, scope));
+    Vars bound = {0};
+    Expr *filters = call_expr(planner, FN_AND, NULL, NULL);
     for (size_t i = 0; i < group->parts.count; i++) {
         const Pattern *part = group->parts.items[i];
-        if (is_operand(part))
-            add_operands(planner, scope, part, &operands);
-        if (is_operand(part) || part->kind == PATTERN_FILTER)
-            continue;
-        Step *step = plan_joins(planner, operands, filters);
-        if (part->kind == PATTERN_OPTIONAL)
-            step = plan_optional(planner, scope, step, part->body);
-        else if (part->kind == PATTERN_MINUS)
-            step = plan_minus(planner, scope, step, part->body);
-        else
-            step = plan_extend(planner, scope, step, part->expr, part->var);
-        operands = (Steps){0};
-        LIST_PUSH(planner->workspace, &operands, step);
+        if (part->kind == PATTERN_FILTER)
+            LIST_PUSH(planner->workspace, &filters->arguments, part->expr);
+        else if (!test(part))
+            return false;
+        Slot slots[] = {part->subject, part->predicate, part->object};
+        for (size_t k = 0; k < COUNT_OF(slots) && is_triple(part); k++)
+            LIST_PUSH(planner->workspace, &bound, slot_var(slots[k]));
     }
-    return plan_joins(planner, operands, filters);
+    return !filters->arguments.count ||
+           (bound.count && expr_is_pure(filters) &&
+            set_contains(set_of(planner->workspace, bound.items, bound.count),
+                         expr_vars(planner, filters)));
 }
 
-Step *plan_group(Planner *planner, const Scope *scope, const Pattern *group)
+void plan_operands(Planner *planner, const Scope *scope, const Pattern *pattern, Steps *operands,
+                   Conditions *filters)
 {
-    Conditions filters = {0};
-    Step *step = plan_elements(planner, scope, group, &filters);
-    for (size_t i = 0; i < filters.count; i++)
-        step = plan_filter(planner, scope, step, filters.items[i].expr);
-    return step;
+    Scope inner = *scope;
+    if (pattern->kind == PATTERN_TRIPLE) {
+        add_triple(planner, scope, pattern, operands);
+    } else if (pattern->kind == PATTERN_FILTER) {
+        plan_conditions(planner, pattern->expr, filters);
+    } else if (pattern->kind == PATTERN_GROUP && can_open(planner, pattern, pattern_is_operand)) {
+        for (size_t i = 0; i < pattern->parts.count; i++)
+            plan_operands(planner, scope, pattern->parts.items[i], operands, filters);
+    } else if (pattern->kind == PATTERN_WINDOW && pattern->name.term) {
+        inner.window = query_find_window(planner->query, pattern->name.term);
+        inner.graph = ANY_SLOT;
+        plan_operands(planner, &inner, pattern->body, operands, filters);
+    } else if (pattern->kind == PATTERN_GRAPH && pattern->body->parts.count &&
+               can_open(planner, pattern->body, is_triple)) {
+        inner.graph = pattern->name;
+        plan_operands(planner, &inner, pattern->body, operands, filters);
+    } else {
+        LIST_PUSH(planner->workspace, operands, plan_operand(planner, scope, pattern));
+    }
 }

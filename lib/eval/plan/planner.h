@@ -104,6 +104,14 @@ Step *plan_joins(Planner *planner, Steps operands, Conditions *filters);
 /* plan_pattern.c */
 Step *plan_seed(Planner *planner, const Scope *scope);
 Scan scope_scan(Planner *planner, const Scope *scope, Slot subject, Slot predicate, Slot object);
+bool pattern_is_operand(
+    const Pattern *pattern); /* it is simply joined with the rest of its group */
+void plan_conditions(Planner *planner, Expr *expr, Conditions *filters);
+/* Opens up nested blocks where it can, so that their patterns take part in the join order. */
+void plan_operands(Planner *planner, const Scope *scope, const Pattern *pattern, Steps *operands,
+                   Conditions *filters);
+
+/* plan_group.c */
 Step *plan_group(Planner *planner, const Scope *scope, const Pattern *group);
 
 /* plan_path.c */
