@@ -1,5 +1,16 @@
 # The examples see what an installed Weir shows, and no more.
-examples = {}
+examples = []
 foreach name : ['fruit', 'fruit_join', 'keyed_count', 'pipeline', 'sparql_operator']
-  examples += {name: executable(name, name + '.c', dependencies: [weir_dep, dependency('threads')])}
+  examples += executable(name, name + '.c', dependencies: [weir_dep, dependency('threads')])
 endforeach
+
+executable('colorwave', 'colorwave.c', dependencies: [weir_dep, redland])
+
+microhttpd = dependency('libmicrohttpd', required: with_tests)
+if microhttpd.found()
+  executable(
+    'linked_data_service',
+    'linked_data_service.c',
+    dependencies: [weir_dep, redland, microhttpd],
+  )
+endif

@@ -1,7 +1,18 @@
 test(
   'examples',
   find_program('test_examples.py'),
-  depends: [examples['fruit'], examples['fruit_join'], examples['keyed_count'], examples['pipeline'], examples['sparql_operator']],
+  depends: examples,
+  env: test_environment,
+  timeout: 300,
+)
+
+# A program that links a sanitized library must be sanitized too.
+sanitize = get_option('b_sanitize')
+test(
+  'docs',
+  find_program('test_docs.py'),
+  args: [compiler.cmd_array(), sanitize == 'none' ? [] : '-fsanitize=' + sanitize],
+  depends: libweir,
   env: test_environment,
   timeout: 300,
 )

@@ -1,1 +1,5 @@
-unit_tests += files('test_pipeline.c', 'test_task_graphs.c', 'test_task_windows.c')
+unit_tests += files(
+  'test_pipeline.c',
+  'test_task_graphs.c',
+  'test_task_windows.c',
+)
