@@ -1,0 +1,20 @@
+/* CSV and JSON Lines: each record is an event. Time and memory follow the largest record. */
+#ifndef IO_READ_RECORDS_H
+#define IO_READ_RECORDS_H
+
+#include "io/read/reading.h"
+
+typedef struct Records Records;
+
+WeirStatus records_new(Reading *reading, Records **records);
+void records_free(Records *records); /* or NULL */
+
+/* Finds the faults of the option `map` before any input has come. */
+WeirStatus records_check_map(Reading *reading);
+
+WeirStatus records_begin(Records *records, InputFormat format);
+WeirStatus records_feed(Records *records, Text text);
+WeirStatus records_flush(Records *records);
+WeirStatus records_end(Records *records);
+
+#endif
