@@ -70,8 +70,9 @@ static bool can_repeat(const Select *select, const Expr *expr)
     return can;
 }
 
-/* SPARQL evaluates HAVING before SELECT's expressions, so their names are unbound in it. Queries
- * for C-SPARQL and CQELS count on the opposite. `scope` marks the names that need no word. */
+/* SPARQL evaluates HAVING before SELECT's expressions, so their names are unbound in it. Jena, on
+ * which C-SPARQL and CQELS are built, does the opposite. `scope` marks the names that need no word.
+ */
 static void resolve_aliases(Parser *parser, const Select *select, Expr **place, size_t scope)
 {
     Expr *expr = *place;

@@ -18,7 +18,8 @@ static Var parse_alias(Parser *parser, Place place)
     return parser_variable(parser, text_of(name.message));
 }
 
-/* Queries for C-SPARQL and CQELS also write COUNT(?x), COUNT(?x) AS ?n and (?a + ?b) AS ?n. */
+/* Jena, on which C-SPARQL and CQELS are built, also has COUNT(?x), COUNT(?x) AS ?n and (?a + ?b) AS
+ * ?n. */
 static Assignment parse_projected(Parser *parser)
 {
     Place place = parser->token.place;
