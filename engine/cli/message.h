@@ -1,0 +1,42 @@
+/* All that the command says on standard error, and how it ends. Only the main thread speaks. */
+#ifndef CLI_MESSAGE_H
+#define CLI_MESSAGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
+
+typedef enum {
+    EXIT_OK = 0,
+    EXIT_ERROR = 1,
+    EXIT_USAGE = 2,
+    EXIT_REJECTS = 3
+} ExitStatus;
+
+/* Returns from the calling function unless all is well. */
+#define CHECK(call)                                                                                \
+    do {                                                                                           \
+        ExitStatus checked = (call);                                                               \
+        if (checked != EXIT_OK)                                                                    \
+            return checked;                                                                        \
+    } while (0)
+
+/* Each writes one line after "weir: ". Control characters are escaped, since data is quoted. */
+PRINTF_LIKE void say(const char *format, ...);
+PRINTF_LIKE ExitStatus fail(const char *format, ...);
+PRINTF_LIKE ExitStatus misuse(const char *format, ...);
+
+/* Says `message` about a file: "3:14: cause" becomes "file:3:14: cause". */
+void say_about(const char *kind, const char *file, const char *message);
+
+/* The last line of a terminal, which is drawn over and must be cleared before any other output. */
+void status_line_show(const char *text);
+void status_line_clear(void);
+
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

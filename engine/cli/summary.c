@@ -1,0 +1,102 @@
+/* What a run says about itself on standard error, besides its faults. */
+#include "run.h"
+
+#include "paths.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#define BAR_AFTER_MS 500
+#define BAR_EVERY_MS 100
+#define BAR_WIDTH 24
+
+void summary_draw_bar(Run *run)
+{
+    if (run->next_bar_ms == INT64_MAX)
+        return;
+    if (!run->next_bar_ms) {
+        /* A replay reads ahead of what it plays, and a pipe has no size. */
+        bool shows = isatty(STDERR_FILENO) && run->options->speed <= 0;
+        for (size_t i = 0; i < run->inputs.lane_count; i++)
+            shows = shows && !run->inputs.lanes[i].source.is_pipe;
+        run->next_bar_ms = shows ? run->started_ms + BAR_AFTER_MS : INT64_MAX;
+    }
+    int64_t now_ms = steady_ms();
+    if (now_ms < run->next_bar_ms)
+        return;
+    run->next_bar_ms = now_ms + BAR_EVERY_MS;
+
+    uint64_t done = 0;
+    uint64_t size = 1;
+    for (size_t i = 0; i < run->inputs.lane_count; i++) {
+        done += run->inputs.lanes[i].source.bytes_read;
+        size += run->inputs.lanes[i].source.size;
+    }
+    int percent = (int)MIN(100 * (done + 1) / size, 100);
+    char *line = text_format("[%-*.*s] %3d%% of %.0f MiB read, %" PRIu64 " events", BAR_WIDTH,
+                             percent * BAR_WIDTH / 100, "########################", percent,
+                             (double)size / MIB, run->event_count);
+    status_line_show(line);
+    free(line);
+}
+
+/* True if it found a likely cause. */
+static bool hint_at_pattern(const QueryFile *file)
+{
+    const char *pattern = weir_query_unmatched_pattern(file->query);
+    if (!pattern)
+        return false;
+    char *hint = text_format("%s matched no triple, so there are no rows: check its IRIs and "
+                             "prefixes against the data",
+                             pattern);
+    say_about("hint: ", path_label(file->path), hint);
+    free(hint);
+    return true;
+}
+
+void summary_give_hints(const Run *run)
+{
+    bool explained = false;
+    for (size_t i = 0; i < run->inputs.inflow_count; i++) {
+        const WeirStream *stream = run->inputs.inflows[i].stream;
+        if (!weir_stream_event_count(stream)) {
+            say("hint: the stream <%s> had no events", weir_stream_iri(stream));
+            explained = true;
+        }
+    }
+    for (size_t i = 0; i < run->job->query_count; i++)
+        if (run->outputs.routes[i].is_written && run->outputs.routes[i].row_count)
+            return;
+    if (explained)
+        return;
+    for (size_t i = 0; i < run->job->query_count; i++)
+        if (!run->outputs.routes[i].row_count)
+            explained = hint_at_pattern(&run->job->queries[i]) || explained;
+    if (!explained)
+        say("hint: no rows came of %" PRIu64 " event%s: check the query's filters and joins, and "
+            "that its windows suit the events' times%s",
+            run->event_count, plural(run->event_count),
+            run->options->at_end == WEIR_AT_END_STOP ? "; --at-end stop drops the open ones" : "");
+}
+
+void summary_print_stats(const Run *run)
+{
+    const uint64_t *losses = run->rejects.counts;
+    uint64_t events = run->event_count + losses[LOSS_REJECTED];
+    uint64_t reports = 0;
+    uint64_t rows = 0;
+    for (size_t i = 0; i < run->job->query_count; i++) {
+        reports += run->outputs.routes[i].report_count;
+        rows += run->outputs.routes[i].row_count;
+    }
+    double seconds = (double)MAX(steady_ms() - run->started_ms, 1) / 1000;
+    (void)fprintf(stderr,
+                  "events read: %" PRIu64 "\nlate: %" PRIu64 "\nrejected: %" PRIu64 "\n"
+                  "reports: %" PRIu64 "\nrows: %" PRIu64 "\n"
+                  "seconds: %.3f\nCPU seconds: %.3f\nevents a second: %.0f\npeak MiB: %.1f\n",
+                  events, losses[LOSS_LATE] + losses[LOSS_PARTLY_LATE], losses[LOSS_REJECTED],
+                  reports, rows, seconds, (double)clock() / CLOCKS_PER_SEC,
+                  (double)events / seconds, (double)peak_memory_bytes() / MIB);
+}

@@ -1,0 +1,118 @@
+"""Commands, options, limits, and the manuals that describe them."""
+
+import re
+import subprocess
+import unittest
+
+from harness import EX, PREFIX, SOURCE, WEIR, Case, query, rows
+
+
+class Usage(Case):
+    def test_help_and_version(self):
+        self.assertRegex(self.weir("--version").stdout, r"^weir \d+\.\d+\.\d+\n$")
+        self.assertIn("weir explain", self.weir("--help").stdout)
+        self.assertEqual(self.weir("help run").stdout, self.weir("run -h").stdout)
+        self.assertNotIn("--stream", self.weir("check --help").stdout)
+        self.weir("", 2, "weir run")
+
+    def test_wrong_usage_names_the_remedy(self):
+        run = "run sum.rq --stream a.nq"
+        for line, message in {
+            "sum.rq": "no command sum.rq",
+            "run": "needs a query",
+            "run sum.rq": "add --stream FILE",
+            "run sum.rq a.nq": "put --stream",
+            "run sum.rq --stream": "--stream needs a value",
+            "run join.rq --stream a.nq": "--stream IRI=FILE",
+            "run join.rq --stream :s=a.nq": f"--stream {EX}t=FILE",
+            "run sum.rq --stream :x=a.nq": f"<{EX}x>, but .* <{EX}s>",
+            "run - --stream -": "only once",
+            "query sum.rq join.rq": "one query",
+            "check sum.rq --sort": "weir check has no option --sort",
+            f"{run} --latenes 1s": "did you mean --lateness",
+            f"{run} --idle 1s": "did you mean --idle-timeout",
+            f"{run} --lateness soon": "--lateness soon: ",
+            f"{run} --format xml": "table.json",
+            f"{run} --format trig": "gives no graph",
+            f"{run} --events word": "events",
+            f"{run} --timezone Nowhere/Land": "Nowhere/Land",
+            f"{run} --speed 0": "above 0",
+            f"{run} --seed -1": "whole number",
+            f"{run} --max-memory lots": "512M",
+            f"{run} --sort=yes": "takes no value",
+            f"{run} --sort --no-sort": "only one",
+            f"{run} --arrival-time --interval 1s": "--interval",
+            f"{run} --output :other=x.csv": f"<{EX}out>",
+        }.items():
+            with self.subTest(line):
+                self.assertEqual(self.weir(line, 2, message).stdout, "")
+
+    def test_options_stand_anywhere_and_take_an_equals_sign(self):
+        self.assertEqual(
+            self.reports(f"--stream=<{EX}s>=a.nq --lateness=0 sum.rq"), rows((10, 3), (20, 4))
+        )
+
+    def test_check_tells_of_every_bad_query(self):
+        self.write("one.rq", "SELECT *\n{ ?s ?p }")
+        self.write("two.rq", "ASK { ?s no:p ?o }")
+        done = self.weir("check one.rq sum.rq two.rq", 1, [r"one\.rq:2:9: ", r"two\.rq:1:10: "])
+        self.assertEqual(done.stdout, "sum.rq: ok\n")
+
+    def test_explain(self):
+        self.write("q.rq", query("SELECT ?v"))
+        self.assertRegex(self.weir("explain q.rq --key :value").stdout, r"(?s)PT10S.*splits by")
+        self.assertRegex(
+            self.weir("explain sum.rq --key :value").stdout, r"cannot be split .* sum\.rq:\d+:\d+: "
+        )
+
+    def test_two_queries_with_one_name_are_refused(self):
+        self.weir("run sum.rq sum.rq --stream a.nq", 1, f"<{EX}out> already")
+
+    def test_seed(self):
+        def draw(seed):
+            return self.weir(f"query - --seed {seed}", stdin="SELECT (RAND() AS ?r) {}").stdout
+
+        self.assertEqual(draw(1), draw(1))
+        self.assertNotEqual(draw(1), draw(2))
+
+    def test_limits_are_refused_by_name(self):
+        self.write("deep.ttl", f"{PREFIX}:a :p [ :p [ :p [ :p [ :p 1 ] ] ] ] .")
+        self.write("ask.rq", "ASK {}")
+        self.weir("check /dev/zero", 1, "--max-query-size")
+        self.weir("check sum.rq --max-query-size 20", 1, "--max-query-size")
+        self.weir("check join.rq --max-nesting 2", 1, r"join\.rq:\d+:\d+: .*--max-nesting")
+        self.weir("query ask.rq --data deep.ttl --max-nesting 3", 1, "--max-nesting")
+        self.weir("run sum.rq --stream a.nq --max-term-size 10", 3, "--max-term-size")
+        self.weir("run sum.rq --stream a.nq --max-event-size 0.1K", 3, "--max-event-size")
+
+    def test_a_runaway_query_stops_and_the_others_go_on(self):
+        lists = "".join(f"VALUES ?{v} {{ {' '.join(map(str, range(99)))} }}" for v in "abc")
+        self.write("big.rq", query("SELECT *", name=":big").replace("?v }", "?v }" + lists))
+        line = "big.rq sum.rq --stream a.nq --max-memory 4M --output :big=big.csv"
+        reports = self.reports(line, 1, r"big\.rq: .*--max-memory")
+        self.assertEqual(reports, rows((10, 3), (20, 4)))
+
+    def test_the_manuals_have_every_option(self):
+        helps = self.weir("run --help").stdout + self.weir("explain --help").stdout
+        options = set(re.findall(r"--[a-z][a-z0-9-]+", helps)) | {"--help", "--version"}
+        for path in "engine/cli/weir.1", "docs/command.md":
+            text = (SOURCE / path).read_text().replace("\\-", "-")
+            self.assertEqual(set(re.findall(r"--[a-z][a-z0-9-]+", text)), options, path)
+
+    def test_completion(self):
+        script = '. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _weir "$1"; echo $COMPREPLY'
+        for words, expected in {
+            "ex": "explain",
+            "run --idl": "--idle-timeout",
+            "run --at-end o": "once",
+            "run --format = nq": "nquads",
+            "check --str": "",
+        }.items():
+            command = ["bash", "-c", script, SOURCE / "engine/cli/completion.bash", WEIR]
+            self.assertEqual(
+                subprocess.check_output(command + words.split()).decode().strip(), expected
+            )
+
+
+if __name__ == "__main__":
+    unittest.main()
