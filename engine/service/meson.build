@@ -1,0 +1,81 @@
+service_files = files(
+  '../../queries/colors-gone.rq',
+  '../../queries/count-reds.rq',
+  '../../queries/mix-yellow.rq',
+  '../../queries/more-red-than-green.rq',
+  '../../queries/new-colors.rq',
+  'openapi.json',
+)
+foreach name : ['index.html', 'console.css', 'console.js']
+  if import('fs').exists('console' / name)
+    service_files += files('console' / name)
+  endif
+endforeach
+
+service_assets = custom_target(
+  'service-assets',
+  input: service_files,
+  output: 'assets.c',
+  command: [find_program('embed.py'), '@OUTPUT@', '@INPUT@'],
+)
+
+service_libraries = [
+  weir_dep,
+  dependency('json-c'),
+  dependency('libwebsockets', version: '>= 4.1'),
+  dependency('libxxhash').partial_dependency(compile_args: true, includes: true),
+  dependency('sqlite3'),
+  dependency('threads'),
+  dependency('zlib'),
+  compiler.find_library('m'),
+  compiler.find_library('unistring'),
+]
+
+service_library = static_library(
+  'weir-service',
+  service_assets,
+  files(
+    'common.c',
+    'formats.c',
+    'front/board.c',
+    'front/connection.c',
+    'front/feed.c',
+    'front/follow.c',
+    'front/guard.c',
+    'front/latest.c',
+    'front/listener.c',
+    'front/metrics.c',
+    'front/network.c',
+    'front/pages.c',
+    'front/subscriber.c',
+    'front/vocals.c',
+    'http/exchange.c',
+    'http/websocket.c',
+    'http/wire.c',
+    'news.c',
+    'routes.c',
+    'serve.c',
+    'settings.c',
+    'state/batch.c',
+    'state/budget.c',
+    'state/demo.c',
+    'state/events.c',
+    'state/graphs.c',
+    'state/queries.c',
+    'state/query_about.c',
+    'state/recovery.c',
+    'state/results_xml.c',
+    'state/sparql.c',
+    'state/state.c',
+    'state/store.c',
+    'state/streams.c',
+    'state/worker.c',
+  ),
+  dependencies: service_libraries,
+  gnu_symbol_visibility: 'hidden',
+)
+
+service_dep = declare_dependency(
+  link_with: service_library,
+  include_directories: include_directories('.'),
+)

@@ -1,0 +1,34 @@
+/* The messages of one stream or query, kept once however many follow them.
+ *
+ * They form a chain, and each holds a reference to the next. The feed holds the one before the
+ * oldest that it keeps, and a subscriber the last one that it was sent. So a message lives until
+ * the feed and every subscriber have passed it. */
+#ifndef WEIR_SERVICE_FEED_H
+#define WEIR_SERVICE_FEED_H
+
+#include "news.h"
+
+typedef struct {
+    Message *before_oldest;
+    Message *newest;
+} Feed;
+
+Feed feed_make(void);
+void feed_free(Feed *feed);
+
+/* Takes the message, and keeps at most `kept` reports. */
+void feed_push(Feed *feed, Message *message, uint64_t kept);
+void feed_drop_oldest(Feed *feed);
+uint64_t feed_kept_count(const Feed *feed);
+uint64_t feed_kept_bytes(const Feed *feed);
+
+/* The place to go on from after the report `id`, or NULL if the next one is not kept. O(kept). */
+Message *feed_find(const Feed *feed, uint64_t id);
+
+Message *message_retain(Message *message);
+void message_release(Message *message);
+
+/* Moves a reference on to the next message, which must exist. */
+void message_advance(Message **place);
+
+#endif

@@ -1,0 +1,92 @@
+/* The requests that start to follow a stream's events or a query's reports. */
+#include "front/front.h"
+
+#include "formats.h"
+#include "routes.h"
+
+#include <inttypes.h>
+
+#define TYPE_EVENTS "text/event-stream"
+
+/* NULL where the request is refused, or asks only for the head. */
+static Subscriber *subscribe(Connection *connection, Exchange *exchange, Card *card, Message *after)
+{
+    bool is_socket = websocket_is_asked_for(exchange);
+    if (is_socket && !websocket_accept(exchange))
+        return NULL;
+    if (!is_socket) {
+        exchange->status = 200;
+        fields_add(&exchange->answer_headers, "Content-Type", TYPE_EVENTS);
+        fields_add(&exchange->answer_headers, "X-Accel-Buffering", "no");
+    }
+    if (string_is(exchange->method, "HEAD"))
+        return NULL;
+    Subscriber *subscriber = subscriber_new(connection, card, after);
+    subscriber->is_socket = is_socket;
+    return subscriber;
+}
+
+void follow_events(Connection *connection, Exchange *exchange)
+{
+    Card *card = board_require(connection->front, exchange);
+    const char *format = exchange_parameter(exchange, "input-format");
+    bool follows = true;
+    bool wants_acks = false;
+    if (!card || !exchange_flag(exchange, "follow", &follows) ||
+        !exchange_flag(exchange, "ack", &wants_acks) ||
+        (!websocket_is_asked_for(exchange) &&
+         !exchange_negotiate(exchange, (const char *const[]){TYPE_EVENTS, NULL})))
+        return;
+    if (format && format[strspn(format, "abcdefghijklmnopqrstuvwxyz")]) {
+        exchange_refuse(exchange, 400, "input-format=%s names no format", format);
+        return;
+    }
+    Subscriber *subscriber =
+        subscribe(connection, exchange, card, follows ? card->feed.newest : NULL);
+    if (!subscriber)
+        return;
+    subscriber->wants_acks = wants_acks;
+    subscriber->post_target = string_printf("/streams/%s%s%s", card->name,
+                                            format ? "?input-format=" : "", format ? format : "");
+}
+
+static Message *find_start(Exchange *exchange, const Feed *feed)
+{
+    /* A browser that reconnects keeps the URL, and sends the newer id in the header. */
+    const char *text = exchange_header(exchange, "last-event-id");
+    if (!text || !*text)
+        text = exchange_parameter(exchange, "last-event-id");
+    if (!text)
+        return feed->newest;
+    uint64_t id = 0;
+    if (!string_to_count(text, &id)) {
+        exchange_refuse(exchange, 400, "Last-Event-ID is a report's id, or 0, not '%s'", text);
+        return NULL;
+    }
+    Message *start = feed_find(feed, id);
+    if (!start)
+        exchange_refuse(exchange, 410,
+                        "cannot resume after report %" PRIu64 ": Last-Event-ID may be from %" PRIu64
+                        " to %" PRIu64,
+                        id, feed->before_oldest->id, feed->newest->id);
+    return start;
+}
+
+void follow_results(Connection *connection, Exchange *exchange)
+{
+    Card *card = board_require(connection->front, exchange);
+    if (!card)
+        return;
+    if (!websocket_is_asked_for(exchange) &&
+        !exchange_header_has(exchange, "accept", TYPE_EVENTS)) {
+        latest_answer(exchange, card);
+        return;
+    }
+    Message *start = find_start(exchange, &card->feed);
+    bool has_failed = card->facts.phase == PHASE_FAILED;
+    /* A refusal, unlike an end, stops a browser from connecting again and again. */
+    if (start && has_failed && !start->next)
+        exchange_refuse(exchange, 409, "%s", card->facts.error);
+    else if (start && subscribe(connection, exchange, card, start) && has_failed)
+        subscriber_dismiss(connection, 409, card->facts.error);
+}

@@ -1,0 +1,204 @@
+/* A connection that follows a feed, by Server-Sent Events or a WebSocket. Messages are copied out
+ * only as fast as the client takes them. */
+#include "front/front.h"
+
+#include "routes.h"
+
+#include <inttypes.h>
+
+enum {
+    FILL_BYTES = 64 * 1024,
+    HEARTBEAT_MS = 15000,
+    PATIENCE_MS = 2000, /* with a backlog, for a client that takes nothing */
+    SLOW_BACKLOGS = 64  /* a client that does read may be this much further behind */
+};
+
+static void update_followed(const Connection *connection, const Card *card)
+{
+    if (card->facts.kind != KIND_STREAM)
+        return;
+    bool followed = false;
+    for (size_t i = 0; i < card->subscribers.count && !followed; i++)
+        followed = card->subscribers.items[i]->subscriber->last_sent;
+    worker_set_followed(connection->front->worker, card->facts.serial, followed);
+}
+
+Subscriber *subscriber_new(Connection *connection, Card *card, Message *after)
+{
+    connection->subscriber = allocated(malloc(sizeof *connection->subscriber));
+    *connection->subscriber = (Subscriber){.card = card,
+                                           .last_sent = after ? message_retain(after) : NULL,
+                                           .joined_offset = card->feed.newest->end_offset};
+    LIST_ADD(&card->subscribers, connection);
+    update_followed(connection, card);
+    return connection->subscriber;
+}
+
+static void leave_card(Connection *connection)
+{
+    Card *card = connection->subscriber->card;
+    if (!card)
+        return;
+    for (size_t i = card->subscribers.count; i-- > 0;)
+        if (card->subscribers.items[i] == connection)
+            LIST_DROP(&card->subscribers, i);
+    connection->subscriber->card = NULL;
+    update_followed(connection, card);
+}
+
+void subscriber_free(Connection *connection)
+{
+    Subscriber *subscriber = connection->subscriber;
+    leave_card(connection);
+    message_release(subscriber->last_sent);
+    websocket_free(&subscriber->socket);
+    free(subscriber->farewell);
+    free(subscriber->post_target);
+    free(subscriber);
+}
+
+void subscriber_dismiss(Connection *connection, int status, const char *why)
+{
+    Bytes problem = {0};
+    bytes_take_json(&problem, problem_new(status, why));
+    connection->subscriber->farewell = problem.data;
+    leave_card(connection);
+    connection_want_to_write(connection);
+}
+
+void subscriber_close(Connection *connection, CloseCode code)
+{
+    Subscriber *subscriber = connection->subscriber;
+    leave_card(connection);
+    message_release(subscriber->last_sent);
+    subscriber->last_sent = NULL;
+    websocket_free(&subscriber->socket);
+    if (subscriber->is_socket)
+        websocket_write_close(&connection->out, code);
+    bool has_said_all = !subscriber->is_socket || code == CLOSE_NORMAL;
+    connection->stage = has_said_all ? STAGE_CLOSING : STAGE_LINGERING;
+    connection_want_to_write(connection);
+}
+
+static void write_data(Connection *connection, const char *text, size_t length)
+{
+    if (connection->subscriber->is_socket) {
+        websocket_write(&connection->out, OPCODE_TEXT, text, length);
+        return;
+    }
+    bytes_add_string(&connection->out, "data: ");
+    bytes_add(&connection->out, text, length);
+    bytes_add_string(&connection->out, "\n\n");
+}
+
+void subscriber_fill(Connection *connection)
+{
+    Subscriber *subscriber = connection->subscriber;
+    while (subscriber->last_sent && subscriber->last_sent->next) {
+        if (connection->out.length >= FILL_BYTES) {
+            connection_want_to_write(connection);
+            return;
+        }
+        message_advance(&subscriber->last_sent);
+        const Message *message = subscriber->last_sent;
+        if (message->id && !subscriber->is_socket)
+            bytes_printf(&connection->out, "id: %" PRIu64 "\n", message->id);
+        write_data(connection, message->text, message->length);
+    }
+    if (!subscriber->farewell || connection->submitted)
+        return;
+    if (!subscriber->is_socket)
+        bytes_add_string(&connection->out, "event: end\n");
+    write_data(connection, subscriber->farewell, strlen(subscriber->farewell));
+    subscriber_close(connection, CLOSE_GOING_AWAY);
+}
+
+static void post_message(Connection *connection)
+{
+    Subscriber *subscriber = connection->subscriber;
+    Bytes body = subscriber->socket.message;
+    subscriber->socket.message = (Bytes){0};
+    if (!subscriber->post_target || !subscriber->card) {
+        bytes_free(&body);
+        return;
+    }
+    Exchange *exchange = exchange_new("POST", subscriber->post_target);
+    exchange->body = body;
+    subscriber->posts++;
+    route_find(exchange); /* it was found when the socket opened */
+    connection_submit(connection, exchange);
+}
+
+void subscriber_read(Connection *connection, Unread *unread)
+{
+    WebSocket *socket = &connection->subscriber->socket;
+    switch (websocket_read(socket, unread, connection->front->settings->max_body)) {
+    case SOCKET_MESSAGE:
+        post_message(connection);
+        break;
+    case SOCKET_PING:
+        websocket_write(&connection->out, OPCODE_PONG, socket->control.data,
+                        socket->control.length);
+        connection_want_to_write(connection);
+        break;
+    case SOCKET_CLOSE:
+        subscriber_close(connection, socket->close_code);
+        break;
+    case SOCKET_WANTS_MORE:
+        break;
+    }
+}
+
+void subscriber_take_answer(Connection *connection, const Exchange *exchange)
+{
+    const Subscriber *subscriber = connection->subscriber;
+    bool is_refusal = exchange->status >= 400;
+    if (connection->stage != STAGE_FOLLOWING)
+        return;
+    if (is_refusal || subscriber->wants_acks) {
+        json_object *answer = allocated(is_refusal ? json_tokener_parse(exchange->answer.data)
+                                                   : json_object_new_object());
+        const char *late = fields_get(&exchange->answer_headers, "Weir-Late-Events");
+        put_number(answer, "status", exchange->status);
+        put_number(answer, "message", (int64_t)subscriber->posts);
+        if (late)
+            put_number(answer, "late", strtoll(late, NULL, 10));
+        Bytes text = {0};
+        bytes_take_json(&text, answer);
+        write_data(connection, text.data, text.length);
+        bytes_free(&text);
+    }
+    if (connection->out.length || subscriber->farewell)
+        connection_want_to_write(connection);
+}
+
+static uint64_t backlog_bytes(const Subscriber *subscriber)
+{
+    if (!subscriber->card || !subscriber->last_sent)
+        return 0;
+    return subscriber->card->feed.newest->end_offset -
+           GREATER(subscriber->last_sent->end_offset, subscriber->joined_offset);
+}
+
+void subscriber_check_time(Connection *connection, int64_t now_ms)
+{
+    const Settings *settings = connection->front->settings;
+    int64_t still_ms = now_ms - connection->wrote_ms;
+    uint64_t backlog = backlog_bytes(connection->subscriber);
+    if (!connection->wants_to_write) {
+        /* A heartbeat keeps proxies from closing the connection, and shows up a peer that is gone.
+         */
+        if (still_ms < HEARTBEAT_MS)
+            return;
+        if (connection->subscriber->is_socket)
+            websocket_write(&connection->out, OPCODE_PING, "", 0);
+        else
+            bytes_add_string(&connection->out, ":\n\n");
+        connection_want_to_write(connection);
+    } else if (still_ms > settings->timeout_ms ||
+               (backlog > settings->max_backlog && still_ms > PATIENCE_MS) ||
+               backlog > SLOW_BACKLOGS * GREATER(settings->max_backlog, 4 * MIB)) {
+        connection->front->cut_off++;
+        connection_kill(connection);
+    }
+}

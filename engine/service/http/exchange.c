@@ -1,0 +1,301 @@
+#include "http/exchange.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <strings.h>
+
+enum {
+    MAX_DETAIL = 2000
+};
+
+void fields_add(Fields *fields, const char *name, const char *value)
+{
+    LIST_ADD(fields, (Field){string_copy(name), string_copy(value)});
+}
+
+const char *fields_get(const Fields *fields, const char *name)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        if (string_is(fields->items[i].name, name))
+            return fields->items[i].value;
+    return NULL;
+}
+
+bool fields_equal(const Fields *fields, const Fields *other)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        if (!string_is(fields->items[i].value, fields_get(other, fields->items[i].name)))
+            return false;
+    return fields->count == other->count;
+}
+
+void fields_free(Fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++) {
+        free(fields->items[i].name);
+        free(fields->items[i].value);
+    }
+    free(fields->items);
+    *fields = (Fields){0};
+}
+
+static bool percent_decode(char *text, char plus)
+{
+    char *to = text;
+    for (const char *from = text; *from; from++, to++) {
+        if (*from != '%') {
+            *to = (char)(*from == '+' ? plus : *from);
+            continue;
+        }
+        if (!isxdigit((unsigned char)from[1]) || !isxdigit((unsigned char)from[2]))
+            return false;
+        *to = (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16);
+        from += 2;
+    }
+    *to = '\0';
+    size_t length = (size_t)(to - text);
+    return strlen(text) == length && utf8_prefix_length(text, length) == length;
+}
+
+bool fields_add_form(Fields *fields, const char *form)
+{
+    char *copy = string_copy(form);
+    char *rest = NULL;
+    bool good = true;
+    for (char *name = strtok_r(copy, "&", &rest); name && good; name = strtok_r(NULL, "&", &rest)) {
+        char *value = strchrnul(name, '=');
+        if (*value)
+            *value++ = '\0';
+        good = percent_decode(name, ' ') && percent_decode(value, ' ');
+        if (good)
+            fields_add(fields, name, value);
+    }
+    free(copy);
+    return good;
+}
+
+Exchange *exchange_new(const char *method, const char *target)
+{
+    Exchange *exchange = allocated(calloc(1, sizeof *exchange));
+    const char *query = strchrnul(target, '?');
+    exchange->method = string_copy(method);
+    exchange->target = string_copy(target);
+    exchange->path = allocated(strndup(target, (size_t)(query - target)));
+    exchange->clock = wall_clock_ms();
+    if (!percent_decode(exchange->path, '+') ||
+        !fields_add_form(&exchange->parameters, *query ? query + 1 : ""))
+        exchange_refuse(exchange, 400, "the URL is not percent-encoded UTF-8: write %% as %%25");
+    return exchange;
+}
+
+void exchange_free(Exchange *exchange)
+{
+    if (!exchange)
+        return;
+    free(exchange->method);
+    free(exchange->target);
+    free(exchange->path);
+    free(exchange->name);
+    fields_free(&exchange->parameters);
+    fields_free(&exchange->headers);
+    fields_free(&exchange->answer_headers);
+    bytes_free(&exchange->body);
+    bytes_free(&exchange->answer);
+    free(exchange);
+}
+
+const char *exchange_header(const Exchange *exchange, const char *name)
+{
+    return fields_get(&exchange->headers, name);
+}
+
+const char *exchange_parameter(const Exchange *exchange, const char *name)
+{
+    return fields_get(&exchange->parameters, name);
+}
+
+bool exchange_flag(Exchange *exchange, const char *name, bool *flag)
+{
+    const char *value = exchange_parameter(exchange, name);
+    if (value && *value && !string_is(value, "true") && !string_is(value, "false"))
+        return exchange_refuse(exchange, 400, "%s is true or false, not '%s'", name, value);
+    if (value)
+        *flag = !string_is(value, "false");
+    return true;
+}
+
+/* Whether the list item that starts at `item` is `word`, parameters aside. */
+static bool item_is(const char *item, const char *word)
+{
+    return strcspn(item, ",; \t") == strlen(word) && strncasecmp(item, word, strlen(word)) == 0;
+}
+
+static const char *next_item(const char *item)
+{
+    item = strchrnul(item, ',');
+    return item + strspn(item, ", \t");
+}
+
+bool exchange_header_has(const Exchange *exchange, const char *name, const char *item)
+{
+    for (const char *at = exchange_header(exchange, name); at && *at; at = next_item(at))
+        if (item_is(at, item))
+            return true;
+    return false;
+}
+
+bool exchange_has_type(const Exchange *exchange, const char *media_type)
+{
+    const char *type = exchange_header(exchange, "content-type");
+    return type && item_is(type, media_type);
+}
+
+static double item_quality(const char *item)
+{
+    for (const char *at = item; *at && *at != ','; at++) {
+        const char *name = *at == ';' ? at + 1 + strspn(at + 1, " \t") : "";
+        if (strncasecmp(name, "q=", 2) == 0)
+            return strtod(name + 2, NULL);
+    }
+    return 1;
+}
+
+/* RFC 9110, 12.5.1: the most specific range decides. A type that is named beats its equals. */
+static double type_quality(const char *accept, const char *type)
+{
+    char family[32];
+    (void)snprintf(family, sizeof family, "%.*s/*", (int)strcspn(type, "/"), type);
+    const char *ranges[] = {type, family, "*/*"};
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        for (const char *item = accept; *item; item = next_item(item))
+            if (item_is(item, ranges[i]))
+                return item_quality(item) * (1 - 1e-6 * (double)i);
+    return 0;
+}
+
+const char *exchange_best_type(const Exchange *exchange, const char *const *offers)
+{
+    const char *accept = exchange_header(exchange, "accept");
+    const char *best = NULL;
+    double best_quality = 0;
+    for (; *offers; offers++) {
+        double quality = type_quality(accept && *accept ? accept : "*/*", *offers);
+        if (quality > best_quality) {
+            best = *offers;
+            best_quality = quality;
+        }
+    }
+    return best;
+}
+
+const char *exchange_negotiate(Exchange *exchange, const char *const *offers)
+{
+    const char *best = exchange_best_type(exchange, offers);
+    if (!best) {
+        Bytes list = {0};
+        for (; *offers; offers++)
+            bytes_printf(&list, "%s%s", list.length ? ", " : "", *offers);
+        exchange_refuse(exchange, 406, "accept one of %s", bytes_string(&list));
+        bytes_free(&list);
+    }
+    return best;
+}
+
+void exchange_answer(Exchange *exchange, int status, const char *type)
+{
+    exchange->status = status;
+    if (!type)
+        return;
+    char *value =
+        string_printf("%s%s", type, string_starts(type, "text/") ? "; charset=utf-8" : "");
+    fields_add(&exchange->answer_headers, "Content-Type", value);
+    free(value);
+}
+
+static void put_place(json_object *problem, const char *detail)
+{
+    char *end = NULL;
+    long line = isdigit((unsigned char)*detail) ? strtol(detail, &end, 10) : 0;
+    if (!line || *end != ':')
+        return;
+    put_number(problem, "line", line);
+    long column = isdigit((unsigned char)end[1]) ? strtol(end + 1, &end, 10) : 0;
+    if (column && *end == ':')
+        put_number(problem, "column", column);
+}
+
+json_object *problem_new(int status, const char *detail)
+{
+    /* A detail may quote any bytes of the request, and JSON holds only Unicode. */
+    char *text = allocated(strndup(detail, MAX_DETAIL));
+    size_t length = strlen(text);
+    for (size_t at = 0; (at += utf8_prefix_length(text + at, length - at)) < length;)
+        text[at] = '?';
+
+    json_object *problem = allocated(json_object_new_object());
+    put_string(problem, "title", status_title(status));
+    put_number(problem, "status", status);
+    put_string(problem, "detail", text);
+    put_place(problem, text);
+    free(text);
+    return problem;
+}
+
+bool exchange_refuse(Exchange *exchange, int status, const char *format, ...)
+{
+    char detail[MAX_DETAIL];
+    va_list list;
+    va_start(list, format);
+    (void)vsnprintf(detail, sizeof detail, format, list);
+    va_end(list);
+    fields_free(&exchange->answer_headers);
+    bytes_free(&exchange->answer);
+    bytes_take_json(&exchange->answer, problem_new(status, detail));
+    bytes_add_string(&exchange->answer, "\n");
+    exchange_answer(exchange, status, "application/problem+json");
+    return false;
+}
+
+bool exchange_refuse_for(Exchange *exchange, WeirStatus status, const char *message)
+{
+    int code = 400;
+    if (status == WEIR_BAD_STATE || status == WEIR_CONFLICT)
+        code = 409;
+    else if (status == WEIR_NO_MEMORY || status == WEIR_CANCELLED)
+        code = 503;
+    return exchange_refuse(exchange, code, "%s", *message ? message : weir_status_text(status));
+}
+
+const char *status_title(int status)
+{
+    static const struct {
+        int status;
+        const char *title;
+    } titles[] = {
+        {101, "Switching Protocols"},
+        {200, "OK"},
+        {201, "Created"},
+        {204, "No Content"},
+        {400, "Bad Request"},
+        {401, "Unauthorized"},
+        {403, "Forbidden"},
+        {404, "Not Found"},
+        {405, "Method Not Allowed"},
+        {406, "Not Acceptable"},
+        {408, "Request Timeout"},
+        {409, "Conflict"},
+        {410, "Gone"},
+        {413, "Content Too Large"},
+        {415, "Unsupported Media Type"},
+        {422, "Unprocessable Content"},
+        {426, "Upgrade Required"},
+        {431, "Request Header Fields Too Large"},
+        {503, "Service Unavailable"},
+        {507, "Insufficient Storage"},
+    };
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        if (titles[i].status == status)
+            return titles[i].title;
+    return "Internal Server Error";
+}

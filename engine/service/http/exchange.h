@@ -1,0 +1,78 @@
+/* A request and its answer. One thread at a time owns an exchange.
+ *
+ * Whatever changes the service is an exchange: a WebSocket message, a tick of the clock and a
+ * record of the log are made into the request that would have done the same. */
+#ifndef WEIR_SERVICE_EXCHANGE_H
+#define WEIR_SERVICE_EXCHANGE_H
+
+#include "common.h"
+
+typedef struct {
+    char *name;
+    char *value;
+} Field;
+
+typedef LIST_OF(Field) Fields;
+
+void fields_add(Fields *fields, const char *name, const char *value);
+const char *fields_get(const Fields *fields, const char *name); /* or NULL */
+bool fields_equal(const Fields *fields, const Fields *other);   /* in any order */
+void fields_free(Fields *fields);
+
+/* Adds the fields of "a=1&b=x%20y". False for a bad escape, a NUL, or what is not UTF-8. */
+bool fields_add_form(Fields *fields, const char *form);
+
+typedef struct Exchange {
+    char *method;
+    char *target; /* as sent */
+    char *path;   /* decoded */
+    Fields parameters;
+    Fields headers; /* names in lower case */
+    Bytes body;
+    WeirTime clock; /* when it had arrived */
+
+    const struct Route *route;
+    char *name; /* what {name} matched, or NULL */
+
+    int status; /* 0 until it is answered */
+    Fields answer_headers;
+    Bytes answer;
+
+    void *client;      /* the network thread's own: who waits for the answer, or NULL */
+    size_t held_bytes; /* and what the body counts for against the limit on all bodies */
+} Exchange;
+
+/* It is already answered with 400 if `target` is malformed. */
+Exchange *exchange_new(const char *method, const char *target);
+void exchange_free(Exchange *exchange);
+
+const char *exchange_header(const Exchange *exchange, const char *name);
+const char *exchange_parameter(const Exchange *exchange, const char *name);
+
+/* Reads `?name`, `?name=true` or `?name=false`, and leaves `flag` alone if there is none. */
+bool exchange_flag(Exchange *exchange, const char *name, bool *flag);
+
+/* Whether a header that is a list, such as Connection, has that item. */
+bool exchange_header_has(const Exchange *exchange, const char *name, const char *item);
+
+bool exchange_has_type(const Exchange *exchange, const char *media_type);
+
+/* The one of `offers`, which end in NULL, that Accept likes best; the first of equals. Or NULL. */
+const char *exchange_best_type(const Exchange *exchange, const char *const *offers);
+
+/* The same, but with none it answers 406. */
+const char *exchange_negotiate(Exchange *exchange, const char *const *offers);
+
+/* Sets the status, and the type of what is or will be in `answer`; `type` may be NULL. */
+void exchange_answer(Exchange *exchange, int status, const char *type);
+
+/* Replaces the answer with a problem (RFC 9457). Returns false, for `return exchange_refuse()`. */
+PRINTF_LIKE(3) bool exchange_refuse(Exchange *exchange, int status, const char *format, ...);
+
+/* The same for a failure in the library, whose message may open with "3:14: ". */
+bool exchange_refuse_for(Exchange *exchange, WeirStatus status, const char *message);
+
+json_object *problem_new(int status, const char *detail);
+const char *status_title(int status);
+
+#endif

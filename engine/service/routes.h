@@ -1,0 +1,24 @@
+/* Which function answers which request, and on which thread. */
+#ifndef WEIR_SERVICE_ROUTES_H
+#define WEIR_SERVICE_ROUTES_H
+
+#include "http/exchange.h"
+
+struct Connection;
+struct State;
+
+typedef struct Route {
+    const char *path; /* "{name}" matches one segment */
+    const char *method;
+    const char *parameters; /* those that it takes, between spaces; NULL for any */
+
+    /* One of these three. */
+    void (*front)(struct Connection *connection, Exchange *exchange); /* the network thread */
+    void (*read)(struct State *state, Exchange *exchange);            /* the engine's thread */
+    bool (*change)(struct State *state, Exchange *exchange); /* the same; if true, it is logged */
+} Route;
+
+/* Sets the exchange's route and name, or else answers: with 204 to OPTIONS, or with a refusal. */
+bool route_find(Exchange *exchange);
+
+#endif

@@ -1,0 +1,61 @@
+/* Starting and stopping. Clients that connect during recovery wait in the listener's queue. */
+#include "serve.h"
+
+#include "front/listener.h"
+#include "front/network.h"
+#include "state/state.h"
+
+/* Gives the network thread its copy of what was recovered, before the engine's thread exists. */
+static bool show_state(Front *front, State *state)
+{
+    News news = state_commit(state);
+    board_take_news(front, &news);
+    front->base = string_copy(state->base);
+    return !front->is_broken &&
+           (store_read_reports(state->store, board_take_message, front) ||
+            tell_operator("--state %s: %s", state->settings->state, store_error(state->store)));
+}
+
+static bool serve(Front *front, State *state, const Listener *listener)
+{
+    Network *network = show_state(front, state) ? network_open(front, listener->descriptor) : NULL;
+    if (!network)
+        return false;
+    front->worker = worker_start(state, network_wake, network);
+    tell_operator("listening on %s", listener->address);
+    if (!string_is(front->base, listener->address))
+        tell_operator("streams and queries are named under %s", front->base);
+    network_run(network);
+    network_close(network);
+    worker_free(front->worker);
+    return !front->is_broken;
+}
+
+static int serve_on(const Listener *listener, const Settings *settings)
+{
+    State *state = state_open(settings, listener->base);
+    if (!state)
+        return 1;
+    Front front = {.settings = settings, .is_loopback = listener->is_loopback};
+    bool good = serve(&front, state, listener);
+    board_free(&front);
+    free(front.connections.items);
+    free(front.base);
+    state_close(state);
+    return good ? 0 : 1;
+}
+
+int serve_main(int argc, char **argv)
+{
+    Settings settings;
+    int status = settings_read(&settings, argc, argv);
+    if (status == 0 && !settings.wants_help) {
+        Listener listener;
+        status = listener_open(&listener, &settings);
+        if (status == 0)
+            status = serve_on(&listener, &settings);
+        listener_close(&listener);
+    }
+    settings_free(&settings);
+    return status;
+}

@@ -1,0 +1,193 @@
+/* A batch holds a copy of its events, and so costs memory in proportion to the body. */
+#include "state/batch.h"
+
+#include <weir/reader.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum {
+    MAX_EXPANSION = 16, /* of a body of the greatest size, once its prefixes are written out */
+    TRIPLE_BYTES = 64   /* about what a triple takes beside its text */
+};
+
+static Piece *next_piece(Pieces *pieces)
+{
+    if (pieces->count == pieces->pool.count)
+        LIST_ADD(&pieces->pool, (Piece){.graph = allocated(weir_graph_new())});
+    return &pieces->pool.items[pieces->count++];
+}
+
+static WeirStatus count_text(Batch *batch, const WeirGraph *graph)
+{
+    batch->text_bytes += (size_t)4 * TRIPLE_BYTES;
+    for (size_t i = 0, count = weir_graph_size(graph); i < count; i++) {
+        WeirTriple triple = weir_graph_triple(graph, i);
+        batch->text_bytes +=
+            TRIPLE_BYTES + triple.subject.length + triple.predicate.length + triple.object.length;
+    }
+    return batch->text_bytes > batch->max_text_bytes ? WEIR_LIMIT : WEIR_OK;
+}
+
+static WeirStatus add_triples(WeirGraph *graph, const WeirGraph *more)
+{
+    WeirStatus status = WEIR_OK;
+    for (size_t i = 0; i < weir_graph_size(more) && status == WEIR_OK; i++) {
+        WeirTriple triple = weir_graph_triple(more, i);
+        status = weir_graph_add(graph, triple.subject, triple.predicate, triple.object);
+    }
+    return status;
+}
+
+static WeirStatus take_event(void *data, const WeirGraph *graph, WeirTime time, uint64_t line)
+{
+    Batch *batch = data;
+    if (count_text(batch, graph) != WEIR_OK)
+        return WEIR_LIMIT;
+    if (batch->is_one_event && batch->events.count)
+        return add_triples(batch->events.pool.items[0].graph, graph);
+    Piece *piece = next_piece(&batch->events);
+    piece->time = time;
+    piece->line = line;
+    return weir_graph_assign(piece->graph, graph);
+}
+
+static WeirStatus take_triples(void *data, WeirTerm name, const WeirGraph *graph)
+{
+    Batch *batch = data;
+    if (count_text(batch, graph) != WEIR_OK)
+        return WEIR_LIMIT;
+    WeirGraph *copy = next_piece(&batch->data)->graph;
+    WeirStatus status = weir_graph_assign(copy, graph);
+    return status == WEIR_OK ? weir_graph_set_name(copy, name) : status;
+}
+
+void batch_pick_options(Fields *options, const Fields *parameters)
+{
+    static const char *const names[] = {"input-format", "events",   "order",   "time-property",
+                                        "time-unit",    "timezone", "columns", "map"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (fields_get(parameters, names[i]))
+            fields_add(options, names[i], fields_get(parameters, names[i]));
+}
+
+static bool is_overridden(const Fields *options, size_t index)
+{
+    for (size_t i = index + 1; i < options->count; i++)
+        if (string_is(options->items[i].name, options->items[index].name))
+            return true;
+    return false;
+}
+
+static bool set_options(WeirReader *reader, Exchange *exchange, const Fields *options)
+{
+    for (size_t i = 0; i < options->count; i++) {
+        Field option = options->items[i];
+        if (!is_overridden(options, i) &&
+            weir_reader_set(reader, option.name, option.value) != WEIR_OK)
+            return exchange_refuse(exchange, 400, "the parameter %s: %s", option.name,
+                                   weir_reader_error(reader));
+    }
+    return true;
+}
+
+bool batch_check_options(Exchange *exchange, const Fields *options)
+{
+    WeirReader *reader =
+        allocated(weir_reader_new(&(WeirReaderSink){.size = sizeof(WeirReaderSink)}));
+    bool good = set_options(reader, exchange, options);
+    weir_reader_free(reader);
+    return good;
+}
+
+static bool is_gzip(const Bytes *bytes)
+{
+    return bytes->length >= 2 && memcmp(bytes->data, "\x1f\x8b", 2) == 0;
+}
+
+/* The reader would undo gzip too, but to any size. */
+static bool unzip(Exchange *exchange, Bytes *text, size_t max_body)
+{
+    z_stream zip = {.next_in = (const Bytef *)exchange->body.data,
+                    .avail_in = (uInt)exchange->body.length};
+    int code = inflateInit2(&zip, 16 + MAX_WBITS);
+    while (code == Z_OK && text->length <= max_body) {
+        char block[16384];
+        zip.next_out = (Bytef *)block;
+        zip.avail_out = sizeof block;
+        code = inflate(&zip, Z_NO_FLUSH);
+        bytes_add(text, block, sizeof block - zip.avail_out);
+        if (code == Z_STREAM_END && zip.avail_in)
+            code = inflateReset(&zip);
+    }
+    inflateEnd(&zip);
+    if (text->length > max_body)
+        return exchange_refuse(exchange, 413,
+                               "unzipped, the body is over %zu bytes: send it in parts", max_body);
+    return (code == Z_STREAM_END && !is_gzip(text)) ||
+           exchange_refuse(exchange, 400, "the gzip data is damaged, cut off, or zipped twice");
+}
+
+static bool read_text(Batch *batch, WeirReader *reader, Exchange *exchange, const char *base,
+                      const Bytes *text)
+{
+    WeirStatus status = weir_reader_begin_file(reader, NULL, base);
+    if (status == WEIR_OK)
+        status = weir_reader_feed(reader, bytes_string(text), text->length);
+    if (status == WEIR_OK)
+        status = weir_reader_finish(reader);
+    if (batch->text_bytes > batch->max_text_bytes)
+        return exchange_refuse(exchange, 413,
+                               "the body's triples take over %zu bytes: send them in parts",
+                               batch->max_text_bytes);
+    return status == WEIR_OK || exchange_refuse_for(exchange, status, weir_reader_error(reader));
+}
+
+bool batch_read(Batch *batch, Exchange *exchange, const Reading *reading)
+{
+    const char *coding = exchange_header(exchange, "content-encoding");
+    if (coding && !string_is(coding, "gzip") && !string_is(coding, "identity"))
+        return exchange_refuse(exchange, 415, "the only Content-Encoding is gzip");
+    batch->is_one_event = reading->is_one_event;
+    batch->max_text_bytes = GREATER(reading->max_body, MIB) * MAX_EXPANSION;
+    WeirReader *reader = allocated(weir_reader_new(&(WeirReaderSink){.size = sizeof(WeirReaderSink),
+                                                                     .data = batch,
+                                                                     .event = take_event,
+                                                                     .triples = take_triples}));
+    Bytes unzipped = {0};
+    bool zipped = is_gzip(&exchange->body);
+    bool good =
+        set_options(reader, exchange, &reading->options) &&
+        (!zipped || unzip(exchange, &unzipped, reading->max_body)) &&
+        read_text(batch, reader, exchange, reading->base, zipped ? &unzipped : &exchange->body);
+    if (good && batch->is_one_event && !batch->events.count)
+        weir_graph_clear(next_piece(&batch->events)->graph);
+    bytes_free(&unzipped);
+    weir_reader_free(reader);
+    return good;
+}
+
+static void trim_pool(Pieces *pieces, size_t kept)
+{
+    while (pieces->pool.count > kept)
+        weir_graph_free(pieces->pool.items[--pieces->pool.count].graph);
+    pieces->count = 0;
+}
+
+/* Only the graphs just used are kept, and none after a large body, so the pool stays small. */
+void batch_clear(Batch *batch)
+{
+    if (!batch->text_bytes && !batch->events.count)
+        return;
+    trim_pool(&batch->events, batch->text_bytes > 8 * MIB ? 0 : batch->events.count);
+    trim_pool(&batch->data, 0);
+    batch->text_bytes = 0;
+}
+
+void batch_free(Batch *batch)
+{
+    trim_pool(&batch->events, 0);
+    trim_pool(&batch->data, 0);
+    free(batch->events.pool.items);
+    free(batch->data.pool.items);
+}

@@ -1,0 +1,25 @@
+/* The engine's thread. These functions are the network thread's, and none waits for the engine. */
+#ifndef WEIR_SERVICE_WORKER_H
+#define WEIR_SERVICE_WORKER_H
+
+#include "news.h"
+
+struct State;
+typedef struct Worker Worker;
+
+/* The worker has the state until it stops. It calls `wake` whenever there is news. */
+Worker *worker_start(struct State *state, void (*wake)(void *data), void *data);
+
+/* The exchange comes back, answered, in some news. Exchanges are answered in the order given. */
+void worker_submit(Worker *worker, Exchange *exchange);
+
+/* Whether the stream's events are wanted, from the next exchange submitted on. */
+void worker_set_followed(Worker *worker, uint64_t serial, bool followed);
+
+bool worker_take_news(Worker *worker, News *news);
+
+/* Waits until all that was submitted is answered. The news can still be taken. */
+void worker_stop(Worker *worker);
+void worker_free(Worker *worker);
+
+#endif
