@@ -1,4 +1,6 @@
-service_files = files(
+subdir('console')
+
+service_files = console_files + files(
   '../../queries/colors-gone.rq',
   '../../queries/count-reds.rq',
   '../../queries/mix-yellow.rq',
@@ -6,11 +8,6 @@ service_files = files(
   '../../queries/new-colors.rq',
   'openapi.json',
 )
-foreach name : ['index.html', 'console.css', 'console.js']
-  if import('fs').exists('console' / name)
-    service_files += files('console' / name)
-  endif
-endforeach
 
 service_assets = custom_target(
   'service-assets',
