@@ -28,7 +28,7 @@ static WeirStatus evaluate(WeirEngine *engine, const char *expression, Buffer *v
     Buffer text = {0};
     buffer_printf(&text, PROLOGUE "SELECT (%s AS ?value) {}", expression);
     WeirQuery *query = weir_query_new(engine);
-    WeirStatus status = weir_query_parse(query, text.bytes, text.length);
+    WeirStatus status = query ? weir_query_parse(query, text.bytes, text.length) : WEIR_NO_MEMORY;
     buffer_clear(value);
     if (status == WEIR_OK)
         status = weir_query_run(query, 0, write_value, value);
@@ -134,18 +134,58 @@ static void test_regular_expressions(void **state)
     CHECK(cases);
 }
 
+/* No one starting place takes many steps, but there are many. */
+static WeirStatus run_away(WeirEngine *engine)
+{
+    Buffer text = {0};
+    Buffer value = {0};
+    buffer_puts(&text, "REGEX('");
+    for (int i = 0; i < 500; i++)
+        buffer_puts(&text, "aaaaaaaaaaaaaaa!");
+    buffer_puts(&text, "', '(a+)+$')");
+    WeirStatus status = evaluate(engine, buffer_text(&text).bytes, &value);
+    buffer_free(&text);
+    buffer_free(&value);
+    return status;
+}
+
+static bool cancel_once_begun(void *data, const WeirQuery *query, uint64_t steps)
+{
+    (void)data;
+    (void)query;
+    return steps == 0;
+}
+
 static void test_a_runaway_match_stops_the_query(void **state)
 {
     (void)state;
     WeirEngine *engine = weir_engine_new();
-    Buffer value = {0};
-    assert_int_equal(
-        evaluate(engine, "REGEX('aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!', '^(a+)+$')", &value),
-        WEIR_LIMIT);
+    assert_int_equal(run_away(engine), WEIR_LIMIT);
     assert_contains(weir_engine_error(engine),
-                    "3:9: the regular expression \"^(a+)+$\" passed its match limit");
-    buffer_free(&value);
+                    "3:9: the regular expression \"(a+)+$\" passed its match limit");
+    weir_engine_set_watch(engine, cancel_once_begun, NULL);
+    assert_int_equal(run_away(engine), WEIR_CANCELLED);
     weir_engine_free(engine);
+}
+
+/* The cap rises, so that the failure moves through the query's allocations. */
+static void test_a_lack_of_memory_is_never_a_sparql_error(void **state)
+{
+    (void)state;
+    Buffer value = {0};
+    WeirStatus status = WEIR_NO_MEMORY;
+    for (size_t cap = 4096; status == WEIR_NO_MEMORY; cap += 64) {
+        WeirEngine *engine = weir_engine_new();
+        weir_engine_set_max_memory(engine, cap);
+        status = evaluate(engine,
+                          "COALESCE(CONCAT(REPLACE(UCASE('aß'), '(S)+', '$1!'), SUBSTR(MD5(''), 1, "
+                          "2), STR(xsd:date(NOW()))), 'hidden')",
+                          &value);
+        weir_engine_free(engine);
+    }
+    assert_int_equal(status, WEIR_OK);
+    assert_string_equal(buffer_text(&value).bytes, "AS!d41970-01-01Z");
+    buffer_free(&value);
 }
 
 /* More patterns than the cache holds, and a match deeper than the machine code's stack. */
@@ -292,6 +332,7 @@ int main(void)
         cmocka_unit_test(test_regular_expressions),
         cmocka_unit_test(test_a_runaway_match_stops_the_query),
         cmocka_unit_test(test_many_patterns_and_long_texts),
+        cmocka_unit_test(test_a_lack_of_memory_is_never_a_sparql_error),
         cmocka_unit_test(test_numbers),
         cmocka_unit_test(test_casts),
         cmocka_unit_test(test_times),

@@ -107,7 +107,7 @@ static void add_window(Run *run)
     Buffer windowed = {0};
     Workspace workspace = {0}; /* the text has been parsed, so the lexer cannot fail */
     Lexer lexer = query_lexer_make(&workspace, buffer_text(&run->text));
-    Token before = {0};
+    Token before = {.written = TEXT("")};
     Token token = query_lexer_next(&lexer);
     for (int depth = 0; token.kind != TOKEN_END; before = token, token = query_lexer_next(&lexer)) {
         bool opens = token_is(&token, "{");

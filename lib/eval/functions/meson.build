@@ -5,6 +5,7 @@ library_sources += files(
   'custom.c',
   'digest.c',
   'function.c',
+  'matcher.c',
   'numbers.c',
   'regex.c',
   'regex_syntax.c',

@@ -1,0 +1,243 @@
+/* PCRE2 counts its match limit afresh from each starting place, so a long text could take hours
+ * within it. A match therefore runs as machine code only under a small limit. One that needs more
+ * is interpreted, with a callout that counts all of its steps and lets the query be cancelled. */
+#include "eval/functions/matcher.h"
+
+#include "eval/functions/function.h"
+#include "eval/functions/regex_syntax.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#define MOST_STEPS 10000000
+#define MORE_STEPS_A_BYTE 100
+#define QUICK_STEPS 1000000
+#define QUICK_STEPS_A_BYTE 1000
+#define HEAP_LIMIT_KIB (64 * 1024)
+#define MOST_CACHED 256
+
+struct Regex {
+    Term pattern;
+    RegexFlags flags;
+    pcre2_code *code;     /* NULL for a pattern that is wrong */
+    pcre2_code *counting; /* the same with callouts, once it is needed */
+    pcre2_match_data *match;
+    bool matches_empty;
+};
+
+struct FunctionCache {
+    Dictionary *dictionary;
+    pcre2_general_context *allocator;
+    pcre2_compile_context *compiling;
+    pcre2_match_context *matching;
+    Table regexes; /* by pattern and flags, both retained */
+};
+
+static void *allocate(size_t bytes, void *memory)
+{
+    return memory_alloc(memory, bytes);
+}
+
+static void release(void *block, void *memory)
+{
+    (void)memory;
+    memory_free(block);
+}
+
+static void cache_clear(FunctionCache *cache)
+{
+    FOR_EACH_ENTRY (id, &cache->regexes) {
+        Regex *regex = table_value(&cache->regexes, id);
+        pcre2_match_data_free(regex->match);
+        pcre2_code_free(regex->code);
+        pcre2_code_free(regex->counting);
+        terms_release(cache->dictionary, table_key(&cache->regexes, id), 2);
+    }
+    table_clear(&cache->regexes);
+}
+
+void function_cache_free(FunctionCache *cache)
+{
+    if (!cache)
+        return;
+    cache_clear(cache);
+    table_free(&cache->regexes);
+    pcre2_match_context_free(cache->matching);
+    pcre2_compile_context_free(cache->compiling);
+    pcre2_general_context_free(cache->allocator);
+    memory_free(cache);
+}
+
+static FunctionCache *cache_new(Runtime *runtime)
+{
+    FunctionCache *cache = memory_zeroed(runtime->memory, 1, sizeof *cache);
+    if (!cache)
+        return NULL;
+    cache->dictionary = runtime->dictionary;
+    cache->regexes = table_make(runtime->memory, 2, sizeof(Regex));
+    cache->allocator = pcre2_general_context_create(allocate, release, runtime->memory);
+    if (cache->allocator) {
+        cache->compiling = pcre2_compile_context_create(cache->allocator);
+        cache->matching = pcre2_match_context_create(cache->allocator);
+    }
+    if (!cache->compiling || !cache->matching) {
+        function_cache_free(cache);
+        return NULL;
+    }
+    pcre2_set_newline(cache->compiling, PCRE2_NEWLINE_ANYCRLF); /* XPath's '.' matches neither */
+    pcre2_set_heap_limit(cache->matching, HEAP_LIMIT_KIB);
+    return cache;
+}
+
+static uint32_t compile_options(RegexFlags flags)
+{
+    uint32_t options = PCRE2_UTF | (flags.ignore_case ? PCRE2_CASELESS : 0);
+    if (flags.literal)
+        return options | PCRE2_LITERAL;
+    return options | PCRE2_UCP | PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C |
+           (flags.dot_all ? PCRE2_DOTALL : 0) | (flags.multi_line ? PCRE2_MULTILINE : 0);
+}
+
+/* A wrong pattern is no failure. It leaves `*code` NULL, and its reason in `problem`. */
+static WeirStatus compile(Runtime *runtime, const Regex *regex, uint32_t options, pcre2_code **code,
+                          Error *problem)
+{
+    Buffer translated = {.memory = runtime->memory};
+    regex_translate(&translated, term_string(regex->pattern), regex->flags);
+    Text text = buffer_text(&translated);
+    int error = PCRE2_ERROR_HEAP_FAILED;
+    size_t offset = 0;
+    if (!translated.failed)
+        *code = pcre2_compile((PCRE2_SPTR)text.bytes, text.length,
+                              compile_options(regex->flags) | options, &error, &offset,
+                              runtime->functions->compiling);
+    buffer_free(&translated);
+    if (*code)
+        return WEIR_OK;
+    problem->status = WEIR_BAD_QUERY;
+    pcre2_get_error_message(error, (PCRE2_UCHAR *)problem->message, sizeof problem->message);
+    return error == PCRE2_ERROR_HEAP_FAILED ? WEIR_NO_MEMORY : WEIR_OK;
+}
+
+/* Adds it to the cache, with no machine code yet. */
+static WeirStatus add_regex(Runtime *runtime, const Term key[2], Error *problem, Regex **added)
+{
+    if (!runtime->functions)
+        runtime->functions = cache_new(runtime);
+    if (!runtime->functions)
+        return WEIR_NO_MEMORY;
+    Table *regexes = &runtime->functions->regexes;
+    if (regexes->count == MOST_CACHED)
+        cache_clear(runtime->functions);
+    EntryId id = table_add(regexes, key);
+    if (!id)
+        return WEIR_NO_MEMORY;
+    terms_retain(key, 2);
+    Regex *regex = *added = table_value(regexes, id);
+    regex->pattern = key[0];
+    if (regex_flags_parse(key[1] ? term_string(key[1]) : TEXT(""), &regex->flags))
+        return compile(runtime, regex, 0, &regex->code, problem);
+    error_set(problem, WEIR_BAD_QUERY, "its flags can only be s, m, i, x and q");
+    return WEIR_OK;
+}
+
+WeirStatus regex_check(Memory *memory, Dictionary *dictionary, Term pattern, Term flags,
+                       Error *problem)
+{
+    Runtime runtime = runtime_make(memory, dictionary, problem);
+    Regex *regex = NULL;
+    error_clear(problem);
+    WeirStatus status = add_regex(&runtime, (Term[]){pattern, flags}, problem, &regex);
+    runtime_free(&runtime);
+    return status;
+}
+
+static WeirStatus prepare(Matcher *matcher, const Term key[2])
+{
+    Runtime *runtime = matcher->runtime;
+    Error problem;
+    TRY(add_regex(runtime, key, &problem, &matcher->regex));
+    Regex *regex = matcher->regex;
+    if (!regex->code)
+        return WEIR_OK;
+    regex->match = pcre2_match_data_create_from_pattern(regex->code, runtime->functions->allocator);
+    if (!regex->match)
+        return WEIR_NO_MEMORY;
+    pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE); /* if it fails, it is interpreted */
+    Matcher on_nothing = {runtime, matcher->place, TEXT(""), .regex = regex};
+    regex->matches_empty = matcher_find(&on_nothing, 0);
+    return runtime->status;
+}
+
+bool matcher_start(Matcher *matcher, Term pattern, Term flags)
+{
+    Runtime *runtime = matcher->runtime;
+    if (runtime->status != WEIR_OK)
+        return false;
+    Term key[2] = {pattern, flags};
+    EntryId id = runtime->functions ? table_find(&runtime->functions->regexes, key) : 0;
+    if (id) {
+        matcher->regex = table_value(&runtime->functions->regexes, id);
+    } else if ((runtime->status = prepare(matcher, key)) != WEIR_OK) {
+        function_cache_free(runtime->functions); /* its last entry is half made */
+        runtime->functions = NULL;
+        return false;
+    }
+    const Regex *regex = matcher->regex;
+    if (!regex->code)
+        return false;
+    matcher->is_literal = regex->flags.literal;
+    matcher->matches_empty = regex->matches_empty;
+    matcher->group_count = pcre2_get_ovector_count(regex->match);
+    matcher->bounds = pcre2_get_ovector_pointer(regex->match);
+    return true;
+}
+
+static int count_step(pcre2_callout_block *block, void *data)
+{
+    (void)block;
+    Matcher *matcher = data;
+    matcher->runtime->status = runtime_step(matcher->runtime);
+    bool may_go_on = ++matcher->steps <= MOST_STEPS + MORE_STEPS_A_BYTE * matcher->text.length;
+    return may_go_on && matcher->runtime->status == WEIR_OK ? 0 : PCRE2_ERROR_CALLOUT;
+}
+
+static int run(Matcher *matcher, const pcre2_code *code, size_t start, size_t limit)
+{
+    pcre2_match_context *context = matcher->runtime->functions->matching;
+    pcre2_set_callout(context, count_step, matcher);
+    pcre2_set_match_limit(context, (uint32_t)limit);
+    return pcre2_match(code, (PCRE2_SPTR)matcher->text.bytes, matcher->text.length, start,
+                       PCRE2_NO_UTF_CHECK, matcher->regex->match, context);
+}
+
+static int run_counting(Matcher *matcher, size_t start)
+{
+    Regex *regex = matcher->regex;
+    Error problem;
+    if (!regex->counting &&
+        compile(matcher->runtime, regex, PCRE2_AUTO_CALLOUT, &regex->counting, &problem) != WEIR_OK)
+        return PCRE2_ERROR_NOMEMORY;
+    /* The callouts may make it too large. */
+    return regex->counting ? run(matcher, regex->counting, start, UINT32_MAX)
+                           : PCRE2_ERROR_MATCHLIMIT;
+}
+
+bool matcher_find(Matcher *matcher, size_t start)
+{
+    Runtime *runtime = matcher->runtime;
+    size_t length = matcher->text.length;
+    int result =
+        run(matcher, matcher->regex->code, start, QUICK_STEPS_A_BYTE + QUICK_STEPS / (length + 1));
+    if (result == PCRE2_ERROR_MATCHLIMIT || result == PCRE2_ERROR_JIT_STACKLIMIT)
+        result = run_counting(matcher, start);
+    if (result == PCRE2_ERROR_NOMEMORY)
+        runtime->status = WEIR_NO_MEMORY;
+    else if (result < PCRE2_ERROR_NOMATCH && runtime->status == WEIR_OK)
+        runtime->status = error_at(
+            runtime->error, WEIR_LIMIT, matcher->place,
+            "the regular expression \"%.*s\" passed its match limit on a text of %zu bytes: "
+            "rewrite it with fewer nested repetitions",
+            TEXT_SHOWN(term_string(matcher->regex->pattern)), length);
+    return result >= 0;
+}
