@@ -119,6 +119,32 @@ static void a_cut_anywhere_loses_only_the_last_block(void **state)
     }
 }
 
+/* Each byte of a block is left out in turn, or has a stray one put before it. */
+static void a_slip_in_a_block_spares_its_neighbours(void **state)
+{
+    (void)state;
+    static const char *const BLOCKS[] = {
+        ":g { :a :p \"x\"^^:t, 1.5 ; :q [ :r ( <a:b> ) ] . :b :p 'y' . }",
+        "GRAPH <a:g> {\n  :a :p \"\"\"x\"\"\"@en ;\n    :q [\n      :r 1\n    ] .\n  _:b a :C\n}"};
+    static const char *const STRAYS[] = {"",  "\"", "<", ">", "[",  "(", "{",
+                                         "}", ".",  ";", "#", "\\", " "};
+    for (size_t i = 0; i < COUNT_OF(BLOCKS) * COUNT_OF(STRAYS); i++) {
+        const char *block = BLOCKS[i / COUNT_OF(STRAYS)];
+        const char *stray = STRAYS[i % COUNT_OF(STRAYS)];
+        for (int at = 0; block[at]; at++) {
+            Buffer input = {0};
+            buffer_printf(&input, HEAD EVENT "%.*s%s%s\n" EVENT, at, block, stray,
+                          block + at + !*stray);
+            Transcript transcript = transcript_of(TRIG, buffer_text(&input), 0, 0);
+            Text text = buffer_text(&transcript.text);
+            if (!text_starts_with(text, TEXT(EVENT_READ)) || !strstr(text.bytes, "\n" EVENT_READ))
+                fail_msg("%s\nreads as\n%s", input.bytes, text.bytes);
+            transcript_free(&transcript);
+            buffer_free(&input);
+        }
+    }
+}
+
 static void lines_may_be_documents(void **state)
 {
     (void)state;
@@ -211,6 +237,7 @@ int main(void)
         cmocka_unit_test(a_bad_block_loses_no_other),
         cmocka_unit_test(a_bad_statement_tells_its_event),
         cmocka_unit_test(a_cut_anywhere_loses_only_the_last_block),
+        cmocka_unit_test(a_slip_in_a_block_spares_its_neighbours),
         cmocka_unit_test(lines_may_be_documents),
         cmocka_unit_test(limits_are_named),
         cmocka_unit_test(long_input_is_read_a_byte_at_a_time),
