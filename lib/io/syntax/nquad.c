@@ -216,22 +216,17 @@ const char *nquad_skip(QuadReader *reader, const char *at)
     return end;
 }
 
-/* The byte after `keyword`, if the text at `at` starts with that word. */
-static const char *after_keyword(const QuadReader *reader, const char *at, Text keyword)
-{
-    Text word = {at, 0};
-    while (at + word.length < reader->end && is_letter(at[word.length]))
-        word.length++;
-    return text_equal_ignoring_case(word, keyword) ? at + word.length : NULL;
-}
-
 const char *nquad_read_directive(const QuadReader *reader, const char *at, StatementKind *kind)
 {
-    const char *end = after_keyword(reader, at, TEXT("message"));
-    *kind = end ? STATEMENT_MESSAGE : STATEMENT_PREFIX;
-    if (!end) {
-        end = after_keyword(reader, at, TEXT("version"));
-        if (!end || *(end = skip_blanks(end)) != '"' || *(end = closing_quote(reader, end)) != '"')
+    const char *end = at;
+    while (is_letter(*end))
+        end++;
+    bool is_version = text_equal_ignoring_case(between(at, end), TEXT("version"));
+    if (!is_version && !text_equal_ignoring_case(between(at, end), TEXT("message")))
+        return NULL;
+    *kind = is_version ? STATEMENT_PREFIX : STATEMENT_MESSAGE;
+    if (is_version) {
+        if (*(end = skip_blanks(end)) != '"' || *(end = closing_quote(reader, end)) != '"')
             return NULL;
         end++;
     }

@@ -10,7 +10,7 @@
  * grows. The cost is O(bytes read and produced). */
 #include "io/syntax/triples.h"
 
-#include "io/syntax/names.h"
+#include "io/syntax/prefixes.h"
 
 #include <serd/serd.h>
 
@@ -30,7 +30,7 @@ struct TripleReader {
     QuadList *list;
     size_t max_term_bytes;
     size_t max_list_bytes;
-    Names names;
+    Prefixes prefixes;
 
     SerdReader *serd;
     uint64_t generation; /* of `serd`, whose labels start again from b1 */
@@ -93,7 +93,7 @@ static WeirStatus keep_name(TripleReader *reader, Text name, Text *iri)
 {
     const char *colon = memchr(name.bytes, ':', name.length);
     size_t length = colon ? (size_t)(colon + 1 - name.bytes) : name.length;
-    Text expansion = names_find_prefix(&reader->names, (Text){name.bytes, length});
+    Text expansion = prefixes_find(&reader->prefixes, (Text){name.bytes, length});
     if (!expansion.bytes)
         return fail_prefix(reader, (Text){name.bytes, length});
     return keep(reader, expansion, text_from(name, length), iri);
@@ -123,7 +123,7 @@ static WeirStatus keep_node(TripleReader *reader, const SerdNode *node, ParsedTe
         term->type = TYPE_STRING;
         break;
     default:
-        TRY(names_resolve(&reader->names, &text));
+        TRY(prefixes_resolve(&reader->prefixes, &text));
     }
     return keep(reader, text, TEXT(""), &term->text);
 }
@@ -337,16 +337,16 @@ WeirStatus triple_reader_declare(TripleReader *reader, Tokens directive)
     const Token *iri_token = &directive.items[kind == TOKEN_PREFIX ? 2 : 1];
     Text iri;
     TRY(read_content(reader, iri_token, &iri));
-    TRY(names_resolve(&reader->names, &iri));
+    TRY(prefixes_resolve(&reader->prefixes, &iri));
     if (iri.length > reader->max_term_bytes)
         return fail(reader, iri_token->start, FAULT_TERM_SIZE);
     if (kind == TOKEN_BASE)
-        return names_set_base(&reader->names, iri);
+        return prefixes_set_base(&reader->prefixes, iri);
 
     Text name = token_text(reader->lexer, &directive.items[1]);
     if (prefix_length(name) != name.length - 1)
         return fail(reader, directive.items[1].start, "expected a prefix, such as ex:");
-    return names_set_prefix(&reader->names, name, iri);
+    return prefixes_set(&reader->prefixes, name, iri);
 }
 
 const char *triple_reader_fault(const TripleReader *reader, Offset *at)
@@ -364,8 +364,8 @@ TripleReader *triple_reader_new(const SyntaxOptions *options, const Lexer *lexer
     reader->list = list;
     reader->max_term_bytes = options->max_term_bytes;
     reader->max_list_bytes = MAX(options->max_statement_bytes * MAX_EXPANSION, MIN_EXPANDED_BYTES);
-    reader->names = names_make();
-    if (names_set_base(&reader->names, text_of(options->base)) == WEIR_OK)
+    reader->prefixes = prefixes_make();
+    if (prefixes_set_base(&reader->prefixes, text_of(options->base)) == WEIR_OK)
         return reader;
     triple_reader_free(reader);
     return NULL;
@@ -375,7 +375,7 @@ void triple_reader_free(TripleReader *reader)
 {
     if (!reader)
         return;
-    names_free(&reader->names);
+    prefixes_free(&reader->prefixes);
     serd_reader_free(reader->serd);
     buffer_free(&reader->copy);
     buffer_free(&reader->unescaped);
