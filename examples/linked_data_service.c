@@ -6,6 +6,7 @@
  *     curl localhost:8080/observations --data '[] a <http://example.org/colors#Red> .'
  *     curl localhost:8080/latest
  */
+#include <weir/reader.h>
 #include <weir/redland.h>
 #include <weir/weir.h>
 
@@ -19,9 +20,9 @@
 
 #define COLORS "http://example.org/colors#"
 
-static const char ABOUT_COLORS[] = "@prefix : <" COLORS "> .\n"
-                                   ":Red :feels :warm . :Yellow :feels :warm .\n"
-                                   ":Green :feels :cold . :Blue :feels :cold .\n";
+static const unsigned char ABOUT_COLORS[] =
+    "<#Red> <#feels> <#warm> . <#Green> <#feels> <#cold> ."
+    "<#Yellow> <#feels> <#warm> . <#Blue> <#feels> <#cold> .";
 
 static const char QUERY[] =
     "PREFIX : <" COLORS ">\n"
@@ -39,7 +40,6 @@ typedef struct {
     librdf_model *latest; /* NULL after a failure to keep a report */
     WeirEngine *engine;
     WeirStream *observations;
-    char syntax_error[256];
 } Service;
 
 typedef struct {
@@ -55,25 +55,15 @@ static librdf_model *new_model(Service *service)
     return model;
 }
 
-static int keep_syntax_error(void *data, librdf_log_message *message)
-{
-    Service *service = data;
-    if (message->level >= LIBRDF_LOG_ERROR && !service->syntax_error[0])
-        (void)snprintf(service->syntax_error, sizeof service->syntax_error, "line %d: %s\n",
-                       message->locator ? message->locator->line : 1, message->message);
-    return 1;
-}
-
-static bool parse_turtle(Service *service, const char *text, size_t length, librdf_model *model)
+static bool load_colors(Service *service)
 {
     librdf_parser *parser = librdf_new_parser(service->world, "turtle", NULL, NULL);
     librdf_uri *base = librdf_new_uri(service->world, (const unsigned char *)COLORS);
-    service->syntax_error[0] = '\0';
-    int failed = librdf_parser_parse_counted_string_into_model(parser, (const unsigned char *)text,
-                                                               length, base, model);
+    int failed = librdf_parser_parse_string_into_model(parser, ABOUT_COLORS, base, service->colors);
     librdf_free_uri(base);
     librdf_free_parser(parser);
-    return !failed && !service->syntax_error[0];
+    return !failed &&
+           weir_data_add_model(service->engine, WEIR_DEFAULT_GRAPH, service->colors) == WEIR_OK;
 }
 
 static void keep_report(void *data, const WeirReport *report)
@@ -108,20 +98,18 @@ static enum MHD_Result serve_model(struct MHD_Connection *client, librdf_model *
 /* An event's time is its arrival; it is never before the last one's, even if the clock is set. */
 static enum MHD_Result take_event(Service *service, struct MHD_Connection *client, const Body *body)
 {
-    if (!body->length || body->length >= sizeof body->bytes)
-        return reply(client, body->length ? 413 : 400, "send some Turtle, of less than 64 KiB\n");
+    if (body->length >= sizeof body->bytes)
+        return reply(client, 413, "an event has less than 64 KiB\n");
+    if (!body->length || strlen(body->bytes) != body->length)
+        return reply(client, 400, "send an event as Turtle text\n");
     WeirTime now = (WeirTime)time(NULL) * 1000;
     WeirTime last = weir_stream_progress(service->observations);
-    librdf_model *event = new_model(service);
-    bool parsed = parse_turtle(service, body->bytes, body->length, event);
     WeirStatus status =
-        parsed ? weir_stream_put_model(service->observations, event, now > last ? now : last)
-               : WEIR_BAD_DATA;
-    librdf_free_model(event);
+        weir_stream_put_text(service->observations, body->bytes, now > last ? now : last);
     if (status == WEIR_OK)
         return reply(client, 204, "");
-    return reply(client, status == WEIR_BAD_DATA ? 400 : 500,
-                 parsed ? weir_engine_error(service->engine) : service->syntax_error);
+    bool is_clients_fault = status == WEIR_BAD_DATA || status == WEIR_LIMIT;
+    return reply(client, is_clients_fault ? 400 : 500, weir_engine_error(service->engine));
 }
 
 /* Called once for the headers, then for each piece of the body, and once more at its end. */
@@ -182,21 +170,17 @@ static bool serve(Service *service, uint16_t port)
 int main(int argc, char **argv)
 {
     Service service = {.world = librdf_new_world(), .engine = weir_engine_new()};
-    librdf_world_set_logger(service.world, &service, keep_syntax_error);
     librdf_world_open(service.world);
     service.colors = new_model(&service);
     service.latest = new_model(&service);
 
     WeirQuery *query = NULL;
-    bool ready =
-        service.engine &&
-        parse_turtle(&service, ABOUT_COLORS, strlen(ABOUT_COLORS), service.colors) &&
-        weir_data_add_model(service.engine, WEIR_DEFAULT_GRAPH, service.colors) == WEIR_OK &&
-        weir_engine_register(service.engine, QUERY, &query) == WEIR_OK &&
-        weir_query_subscribe(query, keep_report, &service) == WEIR_OK &&
-        (service.observations = weir_engine_stream(service.engine, COLORS "observations"));
+    bool ready = service.engine && load_colors(&service) &&
+                 weir_engine_register(service.engine, QUERY, &query) == WEIR_OK &&
+                 weir_query_subscribe(query, keep_report, &service) == WEIR_OK &&
+                 (service.observations = weir_engine_stream(service.engine, COLORS "observations"));
     if (!ready && service.engine)
-        (void)fprintf(stderr, "%s%s\n", service.syntax_error, weir_engine_error(service.engine));
+        (void)fprintf(stderr, "%s\n", weir_engine_error(service.engine));
     bool served = ready && serve(&service, argc > 1 ? (uint16_t)strtoul(argv[1], NULL, 10) : 8080);
 
     weir_engine_free(service.engine);

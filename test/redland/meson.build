@@ -5,3 +5,15 @@ unit_tests += files(
   'test_print.c',
   'test_rasqal.c',
 )
+
+foreach name : ['colorwave', 'linked_data_service', 'rasqal_cases']
+  test(
+    name,
+    find_program('python3'),
+    args: [files('test_' + name + '.py')],
+    depends: [weir_program, examples],
+    env: test_environment,
+    suite: 'redland',
+    timeout: 300,
+  )
+endforeach

@@ -54,7 +54,7 @@ class LinkedDataService(unittest.TestCase):
         red = f"[] a <{COLORS}Red> .\n"
         status, media_type, message = self.request("POST", "/observations", red + "[] a .")
         self.assertEqual((status, media_type), (400, "text/plain"))
-        self.assertIn("line 2", message)
+        self.assertRegex(message, r"\b2:\d+: ")
         self.assertEqual(self.request("POST", "/observations", "")[0], 400)
         self.assertEqual(self.request("POST", "/observations", red * 5000)[0], 413)
         self.assertEqual(self.request("GET", "/elsewhere")[0], 404)
