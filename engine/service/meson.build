@@ -17,7 +17,7 @@ service_assets = custom_target(
 )
 
 service_libraries = [
-  weir_dep,
+  weir_dep.partial_dependency(includes: true),
   dependency('json-c'),
   dependency('libwebsockets', version: '>= 4.1'),
   dependency('libxxhash').partial_dependency(compile_args: true, includes: true),

@@ -6,7 +6,7 @@
 
 #include <ctype.h>
 
-#define READING " input-format events order time-property time-unit timezone columns map "
+#define READING " input-format events time-property time-unit timezone columns map "
 
 static const Route routes[] = {
     {"/", "GET", NULL, .front = page_home},

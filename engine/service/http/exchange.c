@@ -14,6 +14,18 @@ void fields_add(Fields *fields, const char *name, const char *value)
     LIST_ADD(fields, (Field){string_copy(name), string_copy(value)});
 }
 
+void fields_set(Fields *fields, const char *name, const char *value)
+{
+    for (size_t i = 0; i < fields->count; i++) {
+        if (string_is(fields->items[i].name, name)) {
+            free(fields->items[i].value);
+            fields->items[i].value = string_copy(value);
+            return;
+        }
+    }
+    fields_add(fields, name, value);
+}
+
 const char *fields_get(const Fields *fields, const char *name)
 {
     for (size_t i = 0; i < fields->count; i++)

@@ -15,8 +15,9 @@ typedef struct {
 typedef LIST_OF(Field) Fields;
 
 void fields_add(Fields *fields, const char *name, const char *value);
-const char *fields_get(const Fields *fields, const char *name); /* or NULL */
-bool fields_equal(const Fields *fields, const Fields *other);   /* in any order */
+void fields_set(Fields *fields, const char *name, const char *value); /* adds, or replaces */
+const char *fields_get(const Fields *fields, const char *name);       /* or NULL */
+bool fields_equal(const Fields *fields, const Fields *other);         /* in any order */
 void fields_free(Fields *fields);
 
 /* Adds the fields of "a=1&b=x%20y". False for a bad escape, a NUL, or what is not UTF-8. */

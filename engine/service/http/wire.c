@@ -60,20 +60,13 @@ static Exchange *read_request_line(Wire *wire, char *line)
     return exchange;
 }
 
-static bool add_header(Exchange *exchange, const char *name, const char *value)
+/* A repeated header is a list. Where only one value may stand, a list is a wrong value. */
+static void add_header(Exchange *exchange, const char *name, const char *value)
 {
-    for (size_t i = 0; i < exchange->headers.count; i++) {
-        Field *field = &exchange->headers.items[i];
-        if (!string_is(field->name, name))
-            continue;
-        /* A repeated header is a list. Where only one value may stand, a list is a wrong value. */
-        char *list = string_printf("%s, %s", field->value, value);
-        free(field->value);
-        field->value = list;
-        return !string_is(name, "host") || exchange_refuse(exchange, 400, "there are two Hosts");
-    }
-    fields_add(&exchange->headers, name, value);
-    return true;
+    const char *earlier = exchange_header(exchange, name);
+    char *list = earlier ? string_printf("%s, %s", earlier, value) : NULL;
+    fields_set(&exchange->headers, name, list ? list : value);
+    free(list);
 }
 
 static bool read_header(Exchange *exchange, char *line)
@@ -87,7 +80,8 @@ static bool read_header(Exchange *exchange, char *line)
     for (size_t end = strlen(line); end && isblank((unsigned char)line[end - 1]);)
         line[--end] = '\0';
     const char *authority = exchange_header(exchange, ":authority");
-    return add_header(exchange, name, authority && string_is(name, "host") ? authority : line);
+    add_header(exchange, name, authority && string_is(name, "host") ? authority : line);
+    return true;
 }
 
 bool wire_refuse_size(Exchange *exchange, size_t max_body)

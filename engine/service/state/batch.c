@@ -64,39 +64,38 @@ static WeirStatus take_triples(void *data, WeirTerm name, const WeirGraph *graph
 
 void batch_pick_options(Fields *options, const Fields *parameters)
 {
-    static const char *const names[] = {"input-format", "events",   "order",   "time-property",
-                                        "time-unit",    "timezone", "columns", "map"};
+    static const char *const names[] = {
+        "input-format", "events", "time-property", "time-unit", "timezone", "columns", "map"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (fields_get(parameters, names[i]))
-            fields_add(options, names[i], fields_get(parameters, names[i]));
-}
-
-static bool is_overridden(const Fields *options, size_t index)
-{
-    for (size_t i = index + 1; i < options->count; i++)
-        if (string_is(options->items[i].name, options->items[index].name))
-            return true;
-    return false;
+            fields_set(options, names[i], fields_get(parameters, names[i]));
 }
 
 static bool set_options(WeirReader *reader, Exchange *exchange, const Fields *options)
 {
     for (size_t i = 0; i < options->count; i++) {
         Field option = options->items[i];
-        if (!is_overridden(options, i) &&
-            weir_reader_set(reader, option.name, option.value) != WEIR_OK)
+        if (weir_reader_set(reader, option.name, option.value) != WEIR_OK)
             return exchange_refuse(exchange, 400, "the parameter %s: %s", option.name,
                                    weir_reader_error(reader));
     }
     return true;
 }
 
-bool batch_check_options(Exchange *exchange, const Fields *options)
+bool batch_check_framing(Exchange *exchange)
 {
-    WeirReader *reader =
-        allocated(weir_reader_new(&(WeirReaderSink){.size = sizeof(WeirReaderSink)}));
-    bool good = set_options(reader, exchange, options);
+    return !string_is(exchange_parameter(exchange, "events"), "none") ||
+           exchange_refuse(exchange, 400, "events=none: static data goes to /data");
+}
+
+bool batch_check_options(Exchange *exchange)
+{
+    Fields options = {0};
+    batch_pick_options(&options, &exchange->parameters);
+    WeirReader *reader = allocated(weir_reader_new(NULL));
+    bool good = batch_check_framing(exchange) && set_options(reader, exchange, &options);
     weir_reader_free(reader);
+    fields_free(&options);
     return good;
 }
 

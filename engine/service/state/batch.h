@@ -27,7 +27,7 @@ typedef struct {
 } Batch;
 
 typedef struct {
-    Fields options; /* for weir_reader_set(); of two with one name, the later holds */
+    Fields options; /* for weir_reader_set() */
     const char *base;
     size_t max_body;
     bool is_one_event;
@@ -35,9 +35,12 @@ typedef struct {
 
 /* False once it has refused the exchange. */
 bool batch_read(Batch *batch, Exchange *exchange, const Reading *reading);
-bool batch_check_options(Exchange *exchange, const Fields *options);
 
-/* Adds those of `parameters` that are a reader's options. */
+/* These check the parameters alone: all that are a reader's, or just `events`. */
+bool batch_check_options(Exchange *exchange);
+bool batch_check_framing(Exchange *exchange);
+
+/* Sets those of `parameters` that are a reader's options. */
 void batch_pick_options(Fields *options, const Fields *parameters);
 
 void batch_clear(Batch *batch);

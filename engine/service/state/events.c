@@ -79,33 +79,43 @@ static bool check_time(const State *state, Exchange *exchange, WeirTime time, ui
                        "raise --max-skew");
 }
 
-static bool read_events(State *state, ServedStream *stream, Exchange *exchange)
+/* The request's options come over its content type, and that over the stream's options. */
+static void choose_options(Fields *options, const ServedStream *stream, const Exchange *exchange,
+                           const char *format)
 {
     bool has_time = exchange_parameter(exchange, "time");
-    const char *format = NULL;
-    if (!exchange_parameter(exchange, "input-format") && !format_of_body(exchange, &format))
-        return false;
+    bool is_untimed = has_time || stream->arrival_time || stream->interval_ms;
     char scope[48];
     (void)snprintf(scope, sizeof scope, "s%" PRIu64 "p%" PRIu64, stream->serial, stream->posts);
-    Reading reading = {.base = weir_stream_iri(stream->twin ? stream->twin : stream->main),
-                       .max_body = state_max_body(state),
-                       .is_one_event = has_time};
-    Fields *options = &reading.options;
-    fields_add(options, "blank-scope", scope);
-    fields_add(options, "order", "whole");
+    fields_set(options, "blank-scope", scope);
+    fields_set(options, "order", "whole");
+    fields_set(options, "untimed", is_untimed ? "true" : "false");
     batch_pick_options(options, &stream->options);
     if (format)
-        fields_add(options, "input-format", format);
+        fields_set(options, "input-format", format);
     batch_pick_options(options, &exchange->parameters);
+
+    /* With no times and no graphs, nothing in a body divides it into events. */
+    format = fields_get(options, "input-format");
     if (has_time)
-        fields_add(options, "events", "file");
-    if (has_time || stream->arrival_time || stream->interval_ms)
-        fields_add(options, "untimed", "true");
-    bool good = string_is(fields_get(&stream->options, "events"), "none") ||
-                        string_is(exchange_parameter(exchange, "events"), "none")
-                    ? exchange_refuse(exchange, 400, "events=none: static data goes to /data")
-                    : batch_read(&state->batch, exchange, &reading);
-    fields_free(options);
+        fields_set(options, "events", "file");
+    else if (is_untimed && !fields_get(options, "events") &&
+             (string_is(format, "turtle") || string_is(format, "ntriples")))
+        fields_set(options, "events", "message");
+}
+
+static bool read_events(State *state, const ServedStream *stream, Exchange *exchange)
+{
+    const char *format = NULL;
+    if ((!exchange_parameter(exchange, "input-format") && !format_of_body(exchange, &format)) ||
+        !batch_check_framing(exchange))
+        return false;
+    Reading reading = {.base = weir_stream_iri(stream->twin ? stream->twin : stream->main),
+                       .max_body = state_max_body(state),
+                       .is_one_event = exchange_parameter(exchange, "time")};
+    choose_options(&reading.options, stream, exchange, format);
+    bool good = batch_read(&state->batch, exchange, &reading);
+    fields_free(&reading.options);
     return good;
 }
 

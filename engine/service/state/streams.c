@@ -70,15 +70,12 @@ static bool read_duration(Exchange *exchange, const char *name, int64_t least, i
 
 static bool read_options(ServedStream *stream, Exchange *exchange, int64_t *lateness_ms)
 {
-    Fields reading = {0};
-    batch_pick_options(&reading, &exchange->parameters);
-    bool good = batch_check_options(exchange, &reading) &&
+    bool good = batch_check_options(exchange) &&
                 exchange_flag(exchange, "arrival-time", &stream->arrival_time) &&
                 read_duration(exchange, "lateness", 0, lateness_ms) &&
                 read_duration(exchange, "interval", 1, &stream->interval_ms) &&
                 read_duration(exchange, "idle-timeout", 1, &stream->idle_ms) &&
                 read_duration(exchange, "max-jump", 1, &stream->max_jump_ms);
-    fields_free(&reading);
     if (good && stream->arrival_time && stream->interval_ms)
         return exchange_refuse(exchange, 400,
                                "arrival-time and interval both give the events "
