@@ -279,6 +279,7 @@ Token query_lexer_next(Lexer *lexer)
 {
     skip_blanks(lexer);
     Token token = {.place = lexer->place, .written = {lexer->rest.bytes, 0}};
+    token.value = token.written;
     if (!lexer->rest.length)
         return token;
     char c = peek(lexer, 0);

@@ -70,6 +70,8 @@ static void test_errors_name_the_place_and_the_cause(void **state)
         {ON_WINDOW("RANGE P1M"),
          "2:8: 'P1M': months and years have no fixed length: use days, as in P30D"},
         {ON_WINDOW("RANGE PT0.0001S"), "2:8: 'PT0.0001S': time is counted in whole milliseconds"},
+        {"ASK FROM WINDOW ON <s> [RANGE 1s T0",
+         "1:36: expected a duration such as PT10S or 500ms, but the query ends"},
         {ON_WINDOW("ELEMENTS 1s"), "2:11: expected a whole number after 'ELEMENTS', found '1s'"},
         {ON_WINDOW("HOP 1s"),
          "2:2: expected RANGE, ELEMENTS, TRIPLES, SESSION, ALL or NOW after '[', found 'HOP'"},

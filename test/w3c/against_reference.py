@@ -40,7 +40,7 @@ GRAMMAR = {
         "?a :n ?x ; <link> <node> .",
         "<end> <path> <node> .",
         # Oxigraph is wrong on a path of length zero from a constant, or from a bound variable.
-        "{ SELECT DISTINCT ?a ?c { ?a :p ?b . ?a (<link>|:q)* ?c . FILTER(isIRI(?c)) } }",
+        "{ SELECT DISTINCT ?a ?c { ?a :p [] . ?a (<link>|:q)* ?c . FILTER(isIRI(?c)) } }",
     ],
     "sum": ["<number>", "<digit>", "(<sum> + <sum>)", "(<sum> - <sum>)", "COALESCE(<number>, 0)"]
     + ["IF(<test>, <sum>, <sum>)", "STRLEN(STR(<node>))", "MINUTES(NOW())"],
@@ -48,7 +48,8 @@ GRAMMAR = {
     + ["(<test> || <test>)", "(<test> && <test>)", "<number> IN (1, <sum>)"]
     + ["EXISTS <inner>", "NOT EXISTS <inner>"],
     "inner": ["{ <triple> }", "{ <triple> FILTER(<test>) }", "{ <triple> OPTIONAL { <triple> } }"]
-    + ["{ { <triple> } UNION { <triple> } }", "{ WINDOW <window> { <triple> } }"],
+    + ["{ { <triple> } UNION { <triple> } }", "{ WINDOW <window> { <triple> } }"]
+    + ["<group>"],
     "window": [":w", ":v"],
     "element": [
         "<triple>",
@@ -112,6 +113,8 @@ def expand(draw: random.Random, template: str, depth: int) -> str:
 def make_query(draw: random.Random, streams: list[str]) -> str:
     """The first '@' is where the windows go."""
     shapes = [expand(draw, "<shape>", 9) for _ in range(draw.randint(1, 3))]
+    if "ALL" in shapes:
+        shapes = ["ALL"]  # beside other shapes, the reference closes it only when they have drained
     windows = "".join(
         f"\nFROM {name} ON :{streams[i % len(streams)]} [{draw.choice(shapes)}]"
         for i, name in enumerate(["NAMED WINDOW :w", "NAMED WINDOW :v", "WINDOW"])

@@ -82,7 +82,7 @@ static size_t run_suites(Tally tally, size_t expected_count)
 enum {
     ALL_TESTS = 810,
     EVALUATION_TESTS = 508,
-    RIGHT_ON_RASQAL = 350 /* at least: refusing everything would otherwise pass */
+    RIGHT_ON_RASQAL = 380 /* at least: refusing everything would otherwise pass */
 };
 
 static void test_once(void **state)
