@@ -1,5 +1,6 @@
 /* The weir command: a client of the public API, and of nothing else. */
 #include "commands.h"
+#include "serve.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -84,7 +85,7 @@ static int dispatch(int count, char **words)
     }
     for (const Command *command = commands; command < commands + COUNT_OF(commands); command++)
         if (strcmp(words[0], command->name) == 0)
-            return command->perform ? (int)perform(command, words + 1) : EXIT_ERROR; // SERVE
+            return command->perform ? (int)perform(command, words + 1) : serve_main(count, words);
     return misuse("there is no command %s: give run, query, check, explain or serve first",
                   words[0]);
 }

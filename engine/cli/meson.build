@@ -24,6 +24,7 @@ weir_program = executable(
     'support.c',
   ),
   dependencies: [
+    service_dep,
     weir_static_dep,
     dependency('threads'),
     dependency('zlib'),

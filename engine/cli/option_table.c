@@ -72,7 +72,7 @@ const Option option_table[] = {
      "incremental|rasqal"},
     {CHOICE, FOR_ALL, "--entailment", "E", AT(entailment), "reasoning: none (default) or rdfs",
      "none|rdfs"},
-    {SEED, FOR_DATA, "--seed", "N", AT(seed), "the seed of RAND, UUID and new blank nodes (0)",
+    {SEED, FOR_RUN, "--seed", "N", AT(seed), "the seed of RAND, UUID and new blank nodes (0)",
      NULL},
     {TEXT, FOR_EXPLAIN, "--key", "P", AT(key),
      "say whether the query can be split by the property P", NULL},

@@ -13,6 +13,7 @@ class Usage(Case):
         self.assertIn("weir explain", self.weir("--help").stdout)
         self.assertEqual(self.weir("help run").stdout, self.weir("run -h").stdout)
         self.assertNotIn("--stream", self.weir("check --help").stdout)
+        self.assertIn("--listen", self.weir("help serve").stdout)
         self.weir("", 2, "weir run")
 
     def test_wrong_usage_names_the_remedy(self):
@@ -69,8 +70,10 @@ class Usage(Case):
         self.weir("run sum.rq sum.rq --stream a.nq", 1, f"<{EX}out> already")
 
     def test_seed(self):
+        self.write("q.rq", query("SELECT (RAND() AS ?r)"))
+
         def draw(seed):
-            return self.weir(f"query - --seed {seed}", stdin="SELECT (RAND() AS ?r) {}").stdout
+            return self.reports(f"q.rq --stream a.nq --seed {seed}")
 
         self.assertEqual(draw(1), draw(1))
         self.assertNotEqual(draw(1), draw(2))
