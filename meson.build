@@ -33,7 +33,7 @@ is_gcc = compiler.get_id() == 'gcc'
 optimise_across_files = (
   get_option('lto').disable_auto_if(not is_gcc or get_option('buildtype') != 'release').allowed()
 )
-lto_args = optimise_across_files ? ['-flto=auto'] : []
+lto_args = optimise_across_files ? ['-flto=auto', '-fno-semantic-interposition'] : []
 
 objects = static_library(
   'weir-objects',

@@ -133,6 +133,19 @@ class KeyedCount(ExampleTest):
             ["u1: 4 records, longest 310", "u2: 3 records, longest 60"],
         )
 
+    def test_the_same_job_with_no_c(self):
+        subprocess.run(
+            [BUILD / "engine/cli/weir", "run", SOURCES / "keyed_count.rq", "--stream", "in.csv"]
+            + ["--columns", "uid,token,elapsed", "--interval", "1ms"]
+            + ["--output", "sqlite:counts.db"],
+            cwd=self.folder,
+            check=True,
+        )
+        self.assertCountEqual(
+            self.select("SELECT uid, count, longest FROM usage"),
+            [(user, n, 1) for user, n in self.counts.items()],
+        )
+
     def test_a_bad_record_loses_only_itself(self):
         (self.folder / "in.csv").write_text("a;t;1\na;t;soon\na;t;2\n")
         printed = self.finish(

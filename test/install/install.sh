@@ -60,8 +60,8 @@ use_installed() (
 # With a function of the same name as one of the library's own.
 use_static() (
   source=$1 prefix=$2
-  export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-  read -ra flags < <(pkg-config --static --cflags --libs weir | sed 's/-lweir/-l:libweir.a/')
+  read -ra flags < <(pkg-config --static --cflags --libs "$prefix/lib/pkgconfig/weir.pc" |
+    sed 's/-lweir/-l:libweir.a/')
   echo 'void table_add(void) { __builtin_trap(); }' >clash.c
   cc "$source/examples/colorwave.c" clash.c -o static_colorwave "${flags[@]}"
   expect "$colorwave" ./static_colorwave
