@@ -4,11 +4,11 @@ foreach name : ['fruit', 'fruit_join', 'keyed_count', 'pipeline', 'sparql_operat
   examples += executable(name, name + '.c', dependencies: [weir_dep, dependency('threads')])
 endforeach
 
-executable('colorwave', 'colorwave.c', dependencies: [weir_dep, redland])
+examples += executable('colorwave', 'colorwave.c', dependencies: [weir_dep, redland])
 
 microhttpd = dependency('libmicrohttpd', required: with_tests)
 if microhttpd.found()
-  executable(
+  examples += executable(
     'linked_data_service',
     'linked_data_service.c',
     dependencies: [weir_dep, redland, microhttpd],

@@ -1,7 +1,7 @@
 test(
   'examples',
   find_program('test_examples.py'),
-  depends: examples,
+  depends: [examples, weir_program],
   env: test_environment,
   timeout: 300,
 )
