@@ -27,6 +27,18 @@ bool framer_follows_full_stop(const Framer *framer)
     return framer->last.kind == TOKEN_DOT || framer->last.kind == TOKEN_CLOSE_BLOCK;
 }
 
+/* Going back never crosses a '{', or each of a run of unclosed blocks would be read to the end. */
+static WeirStatus skip_open_brace(Framer *framer, const Token *brace)
+{
+    Unit *unit = &framer->unit;
+    if (!unit->is_block)
+        return framer_begin_block(framer, brace);
+    if (unit->dedented.token.kind || unit->current.token.starts_line)
+        return framer_end_unclosed_block(framer);
+    unit->previous = (Mark){0};
+    return WEIR_OK;
+}
+
 WeirStatus framer_skip(Framer *framer, const Token *token)
 {
     TokenKind kind = token->kind;
@@ -45,7 +57,7 @@ WeirStatus framer_skip(Framer *framer, const Token *token)
     if (kind == TOKEN_OPEN_BLOCK && framer->restart.token.kind)
         return restart_at(framer, framer->restart);
     framer->last = *token;
-    return kind == TOKEN_OPEN_BLOCK && !in_block ? framer_begin_block(framer, token) : WEIR_OK;
+    return kind == TOKEN_OPEN_BLOCK ? skip_open_brace(framer, token) : WEIR_OK;
 }
 
 /* True if the last token is a long string whose closing quotes look like another's opening ones. */

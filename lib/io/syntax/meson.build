@@ -14,7 +14,7 @@ library_sources += files(
   'terminals.c',
   'tokens.c',
   'triples.c',
-  'xml_prolog.c',
+  'xml_guard.c',
 )
 library_dependencies += [
   dependency('libxml-2.0', include_type: 'system'),

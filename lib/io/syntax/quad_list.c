@@ -34,6 +34,15 @@ WeirStatus quad_list_keep(QuadList *list, Text head, Text tail, Text *kept)
     return WEIR_OK;
 }
 
+void quad_list_share(QuadList *list, Text *last, Text earlier)
+{
+    if (!text_equal(*last, earlier))
+        return;
+    list->newest->used -= last->length;
+    list->text_bytes -= last->length;
+    *last = earlier;
+}
+
 /* One block is kept, so that the usual statement allocates nothing. */
 void quad_list_clear(QuadList *list)
 {

@@ -17,6 +17,9 @@ typedef struct {
 /* Stores `head` followed by `tail`. */
 WeirStatus quad_list_keep(QuadList *list, Text head, Text tail, Text *kept);
 
+/* If the text that was kept last equals an earlier one, gives up its room and uses that one. */
+void quad_list_share(QuadList *list, Text *last, Text earlier);
+
 void quad_list_clear(QuadList *list);
 void quad_list_free(QuadList *list);
 

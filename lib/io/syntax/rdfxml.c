@@ -3,7 +3,7 @@
 #include "io/syntax/parser.h"
 #include "io/syntax/quad_list.h"
 #include "io/syntax/terminals.h"
-#include "io/syntax/xml_prolog.h"
+#include "io/syntax/xml_guard.h"
 #include "rdf/iri.h"
 #include "redland/world.h"
 
@@ -18,7 +18,7 @@ typedef struct {
     SyntaxParser parser;
     raptor_world *world;
     raptor_parser *raptor;
-    XmlProlog *prolog;
+    XmlGuard *guard;
     char head[HEAD_BYTES]; /* held back until it is full, to mend the XML declaration */
     size_t head_length;
     QuadList list;
@@ -145,7 +145,7 @@ static WeirStatus parse(RdfXml *xml, Text piece, bool is_last)
 {
     raptor_locator place = {0};
     const char *cause =
-        xml->stopped ? NULL : xml_prolog_check(xml->prolog, piece, is_last, &place.line);
+        xml->stopped ? NULL : xml_guard_check(xml->guard, piece, is_last, &place.line);
     if (cause)
         deliver(xml, &(Statement){.kind = STATEMENT_BAD, .fault = cause}, &place);
     if (!xml->stopped && raptor_parser_parse_chunk(xml->raptor, (const unsigned char *)piece.bytes,
@@ -207,7 +207,7 @@ static void rdfxml_release(SyntaxParser *parser)
     RdfXml *xml = (RdfXml *)parser;
     if (xml->raptor)
         raptor_free_parser(xml->raptor);
-    xml_prolog_free(xml->prolog);
+    xml_guard_free(xml->guard);
     world_close(xml->world);
     quad_list_free(&xml->list);
 }
@@ -220,8 +220,8 @@ static bool start_raptor(RdfXml *xml, const char *base)
     raptor_world_set_log_handler(xml->world, xml, on_message);
     raptor_world_set_generate_bnodeid_handler(xml->world, xml, on_label);
     xml->raptor = raptor_new_parser(xml->world, "rdfxml");
-    xml->prolog = xml_prolog_new();
-    if (!xml->raptor || !xml->prolog)
+    xml->guard = xml_guard_new(xml->parser.options.max_nesting);
+    if (!xml->raptor || !xml->guard)
         return false;
     raptor_parser_set_option(xml->raptor, RAPTOR_OPTION_NO_NET, NULL, 1);
     raptor_parser_set_option(xml->raptor, RAPTOR_OPTION_NO_FILE, NULL, 1);

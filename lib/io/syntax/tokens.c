@@ -60,7 +60,9 @@ static TokenKind continue_iri(Lexer *lexer, Cursor *cursor)
 static TokenKind continue_string(Lexer *lexer, Cursor *cursor)
 {
     bool is_long = lexer->open.kind == TOKEN_LONG_STRING;
-    bool unclosed = is_long && lexer->open.start == lexer->unclosed_at;
+    Offset *unclosed_before = &lexer->unclosed_before[lexer->quote == '"'];
+    bool unclosed = is_long && (lexer->open.start == lexer->unclosed_at ||
+                                lexer->open.start < *unclosed_before);
     const char *cause = is_long ? FAULT_OPEN_LONG_STRING : FAULT_OPEN_STRING;
     for (; (cursor->at = lexer->scan.string(cursor->at, cursor->end)) < cursor->end; cursor->at++) {
         char c = *cursor->at;
@@ -82,7 +84,7 @@ static TokenKind continue_string(Lexer *lexer, Cursor *cursor)
     if (!is_long || unclosed || lexer->open.start < lexer->dropped)
         return bad(lexer, cause);
     /* What follows its first line is more likely statements than text. */
-    lexer->unclosed_at = lexer->open.start;
+    *unclosed_before = lexer_end(lexer);
     cursor->at = token_text(lexer, &lexer->open).bytes + 3;
     return continue_string(lexer, cursor);
 }

@@ -63,14 +63,15 @@ typedef struct {
     Buffer input; /* from `dropped` on */
     Offset dropped;
     Offset at;
-    Token open;         /* the token that `at` is inside, if any */
-    char quote;         /* of an open string */
-    const char *cause;  /* of the last TOKEN_BAD */
-    Offset line_start;  /* while `line_is_new` */
-    bool line_is_new;   /* no token has started on it */
-    uint32_t indent;    /* once one has */
-    Offset string_end;  /* of the last string: '@' just there starts a language tag */
-    Offset unclosed_at; /* a long string that starts here is known not to be closed */
+    Token open;                /* the token that `at` is inside, if any */
+    char quote;                /* of an open string */
+    const char *cause;         /* of the last TOKEN_BAD */
+    Offset line_start;         /* while `line_is_new` */
+    bool line_is_new;          /* no token has started on it */
+    uint32_t indent;           /* once one has */
+    Offset string_end;         /* of the last string: '@' just there starts a language tag */
+    Offset unclosed_at;        /* a long string that starts here is known not to be closed */
+    Offset unclosed_before[2]; /* as is any before here, for each kind of quote */
 } Lexer;
 
 Lexer lexer_make(bool portable);

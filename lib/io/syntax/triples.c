@@ -84,8 +84,7 @@ static WeirStatus keep(TripleReader *reader, Text head, Text tail, Text *kept)
 {
     if (head.length + tail.length > reader->max_term_bytes)
         return fail_statement(reader, FAULT_TERM_SIZE);
-    if (reader->list->text_bytes > reader->max_list_bytes)
-        return fail_statement(reader, FAULT_EVENT_SIZE);
+
     return quad_list_keep(reader->list, head, tail, kept);
 }
 
@@ -145,11 +144,18 @@ static WeirStatus keep_suffix(TripleReader *reader, const SerdNode *datatype,
 
 static WeirStatus keep_triple(TripleReader *reader, const SerdNode *const nodes[5])
 {
+    if (reader->list->text_bytes + reader->list->quads.count * sizeof(ParsedQuad) >
+        reader->max_list_bytes)
+        return fail_statement(reader, FAULT_EVENT_SIZE);
     TRY(ARRAY_RESERVE(NULL, &reader->list->quads, 1));
     ParsedQuad *quad = &reader->list->quads.items[reader->list->quads.count];
     quad->graph = reader->graph;
     TRY(keep_node(reader, nodes[0], &quad->subject));
+    if (reader->list->quads.count)
+        quad_list_share(reader->list, &quad->subject.text, quad[-1].subject.text);
     TRY(keep_node(reader, nodes[1], &quad->predicate));
+    if (reader->list->quads.count)
+        quad_list_share(reader->list, &quad->predicate.text, quad[-1].predicate.text);
     TRY(keep_node(reader, nodes[2], &quad->object));
     TRY(keep_suffix(reader, nodes[3], nodes[4], &quad->object));
     reader->list->quads.count++;

@@ -40,6 +40,8 @@ static void faults_and_limits_are_reported(void **state)
     expect_fault(RDFXML, OPEN ABOUT("<p>1</q>") CLOSE, "BAD 2:", "not valid RDF/XML");
     expect_fault(RDFXML, OPEN ABOUT("<p>1</p>"), "\"1\"\nBAD ", "not valid RDF/XML");
     SyntaxOptions options = RDFXML;
+    options.max_nesting = 1;
+    expect_fault(options, OPEN ABOUT("<p><n><p><n/></p></n></p>") CLOSE, "BAD 2:", "--max-nesting");
     options.max_term_bytes = 10;
     expect_fault(options, OPEN ABOUT("<p>eleven long</p>") CLOSE, "BAD 2:", "--max-term-size");
 }

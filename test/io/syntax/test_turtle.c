@@ -194,6 +194,22 @@ static void long_input_is_read_a_byte_at_a_time(void **state)
     }
 }
 
+static void many_faults_do_not_each_read_to_the_end(void **state)
+{
+    (void)state;
+    static const char *const LINES[] = {"\\'''\n", "{ :a ? {\n:b ? {\n", ":g ? { ? .\n"};
+    for (size_t i = 0; i < COUNT_OF(LINES); i++) {
+        Buffer input = {0};
+        buffer_puts(&input, HEAD);
+        put_times(&input, LINES[i], 20000);
+        buffer_puts(&input, EVENT);
+        Transcript transcript = transcript_of(TRIG, buffer_text(&input), 0, 0);
+        expect_within(&transcript.text, "]\n" EVENT_READ);
+        transcript_free(&transcript);
+        buffer_free(&input);
+    }
+}
+
 static void a_static_block_has_no_limit(void **state)
 {
     (void)state;
@@ -241,6 +257,7 @@ int main(void)
         cmocka_unit_test(lines_may_be_documents),
         cmocka_unit_test(limits_are_named),
         cmocka_unit_test(long_input_is_read_a_byte_at_a_time),
+        cmocka_unit_test(many_faults_do_not_each_read_to_the_end),
         cmocka_unit_test(a_static_block_has_no_limit),
         cmocka_unit_test(a_whole_statement_leaves_at_once),
     };
