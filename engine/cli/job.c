@@ -140,5 +140,6 @@ ExitStatus reader_set(WeirReader *reader, const char *option, const char *value)
     if (!value || weir_reader_set(reader, option, value) == WEIR_OK)
         return EXIT_OK;
     const char *why = weir_reader_error(reader);
-    return strstr(why, option) ? misuse("%s", why) : misuse("--%s %s: %s", option, value, why);
+    return after_prefix(why, option) ? misuse("--%s", why)
+                                     : misuse("--%s %s: %s", option, value, why);
 }

@@ -7,7 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#define NOTES_SHOWN 10
+
 static bool status_line_shown;
+static uint64_t note_count;
 
 void status_line_show(const char *text)
 {
@@ -57,6 +60,12 @@ ExitStatus misuse(const char *format, ...)
 {
     SAY_ARGUMENTS(format);
     return EXIT_USAGE;
+}
+
+void say_reader_note(const char *message)
+{
+    if (++note_count <= NOTES_SHOWN + 1)
+        say("note: %s", note_count <= NOTES_SHOWN ? message : "more notes are not shown");
 }
 
 void say_about(const char *kind, const char *file, const char *message)

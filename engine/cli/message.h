@@ -27,6 +27,9 @@ PRINTF_LIKE void say(const char *format, ...);
 PRINTF_LIKE ExitStatus fail(const char *format, ...);
 PRINTF_LIKE ExitStatus misuse(const char *format, ...);
 
+/* Says a choice that a reader made. A directory could bring thousands, so only the first show. */
+void say_reader_note(const char *message);
+
 /* Says `message` about a file: "3:14: cause" becomes "file:3:14: cause". */
 void say_about(const char *kind, const char *file, const char *message);
 

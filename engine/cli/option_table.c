@@ -59,7 +59,8 @@ const Option option_table[] = {
 
     TITLE(FOR_DATA, "Output"),
     {CHOICE, FOR_DATA, "--format", "F", AT(format),
-     "table, json, csv or tsv; for graphs trig, nquads or json", "table|json|csv|tsv|trig|nquads"},
+     "table, json, csv or tsv; for graphs trig, nquads or json",
+     "table|json|csv|tsv|trig|nquads|turtle|ntriples"},
     {LIST, FOR_DATA, "--output", "[IRI=]FILE", AT(outputs),
      "where a query's results go; sqlite:FILE is a table", NULL},
     {FLAG, FOR_DATA, "--no-formula-guard", NULL, AT(no_formula_guard),

@@ -100,8 +100,10 @@ static WeirFormat choose_format(const Job *job, const Output *output)
     for (size_t format = 0; format < COUNT_OF(extensions); format++)
         if (find_word(extensions[format], path_extension(output->path)) >= 0)
             return (WeirFormat)format;
-    if (job->options->format != UNSET)
-        return (WeirFormat)job->options->format;
+    /* turtle and ntriples are other names of the last two formats. */
+    int64_t given = job->options->format;
+    if (given != UNSET)
+        return (WeirFormat)(given > WEIR_FORMAT_NQUADS ? given - 2 : given);
     bool is_terminal = is_standard_stream(output->path) && isatty(STDOUT_FILENO);
     for (size_t i = 0; i < job->query_count; i++)
         if (output->takes[i] && weir_query_form(job->queries[i].query) != WEIR_FORM_GRAPH)

@@ -104,7 +104,7 @@ static void take_other_item(Run *run, Lane *lane, const Item *item)
     } else if (item->kind == ITEM_REJECT) {
         run->failed = !rejects_add(&run->rejects, LOSS_REJECTED, item, item->message);
     } else if (item->kind == ITEM_NOTE) {
-        say("note: %s", item->message);
+        say_reader_note(item->message);
     } else if (item->kind == ITEM_FAILURE) {
         say("%s", item->message);
         run->failed = true;

@@ -28,7 +28,7 @@ static WeirStatus add_triples(void *data, WeirTerm name, const WeirGraph *graph)
 static void say_note(void *data, const char *message)
 {
     (void)data;
-    say("note: %s", message);
+    say_reader_note(message);
 }
 
 static ExitStatus read_file(Load *load, WeirReader *reader, const char *path, FILE *file)

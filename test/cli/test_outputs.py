@@ -57,7 +57,7 @@ class Outputs(Case):
 
     def test_query_prints_plain_results(self):
         self.assertEqual(json.loads(self.weir("query -", stdin="ASK {}").stdout)["boolean"], True)
-        graph = self.weir("query - --format nquads", stdin=PREFIX + "CONSTRUCT { :a :b :c } {}")
+        graph = self.weir("query - --format ntriples", stdin=PREFIX + "CONSTRUCT { :a :b :c } {}")
         self.assertEqual(graph.stdout, f"<{EX}a> <{EX}b> <{EX}c> .\n")
 
     def test_a_table_holds_the_last_full_window(self):

@@ -35,7 +35,7 @@ class Usage(Case):
             f"{run} --lateness soon": "--lateness soon: ",
             f"{run} --format xml": "table.json",
             f"{run} --format trig": "gives no graph",
-            f"{run} --events word": "events",
+            f"{run} --events word": "--events",
             f"{run} --timezone Nowhere/Land": "Nowhere/Land",
             f"{run} --speed 0": "above 0",
             f"{run} --seed -1": "whole number",
