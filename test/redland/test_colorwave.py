@@ -74,10 +74,13 @@ def rows_of(report):
     return sorted(" ".join(row).replace(COLORS, "") for row in rows)
 
 
-def reports_of(query, r2r):
+def output_of(query, r2r):
     options = ["--stream", "examples/colors.ttl", "--format", "json", "--r2r", r2r]
     options += RDFS if query == "warm-against-cold" else []
-    output = run(BUILD / "engine/cli/weir", "run", f"queries/{query}.rq", *options)
+    return run(BUILD / "engine/cli/weir", "run", f"queries/{query}.rq", *options)
+
+
+def reports_in(output):
     return {
         datetime.fromisoformat(report["time"].replace("Z", "+00:00")).timestamp(): rows_of(report)
         for report in map(json.loads, output.splitlines())
@@ -90,9 +93,10 @@ class Colorwave(unittest.TestCase):
 
     def test_each_query_on_both_operators(self):
         for query, expected in EXPECTED.items():
-            for r2r in ("incremental", "rasqal"):
-                with self.subTest(query=query, r2r=r2r):
-                    self.assertEqual(reports_of(query, r2r), expected)
+            with self.subTest(query):
+                output = output_of(query, "incremental")
+                self.assertEqual(reports_in(output), expected)
+                self.assertEqual(output_of(query, "rasqal"), output)
 
     def test_the_example_reports_the_same_twice(self):
         self.assertEqual(
