@@ -1,0 +1,173 @@
+"""Server-Sent Events and WebSockets."""
+
+import asyncio
+import json
+import unittest
+
+import websockets
+from harness import EX, PATIENCE, ServiceTest, column, select, stamp, trig, wait_until
+
+FOLLOW = {"Accept": "text/event-stream"}
+
+
+def run(coroutine):
+    asyncio.run(asyncio.wait_for(coroutine, PATIENCE))
+
+
+def connect(service, target, **options):
+    return websockets.connect(f"ws{service.url[4:]}{target}", **options)
+
+
+class ServerSentEvents(ServiceTest):
+    def test_a_subscriber_gets_what_comes_after_it_joined(self):
+        service = self.serve_stream()
+        service.post((1, ":a :v 1"), (1000, r":a :v 'two\n\ndata: lines'"))
+        events = self.follow(service, "/queries/q/results")
+        self.assertEqual(service.get("/queries/q")["subscribers"], 1)
+        service.advance(2000)
+        event = events.next()
+        self.assertEqual((event["id"], column(event["data"])), ("2", ["two\n\ndata: lines"]))
+        self.assertEqual(service.get("/queries/q/results"), event["data"])
+        events.close()
+        wait_until(lambda: service.get("/queries/q")["subscribers"] == 0)
+
+    def test_following_a_stream_until_it_is_deleted(self):
+        service = self.serve()
+        service.ask("PUT", "/streams/s")
+        events = self.follow(service, "/streams/s/events")
+        service.post((5, ":a :v 'x'"))
+        service.ask("DELETE", "/streams/s")
+        event = events.next()["data"]
+        self.assertEqual(event["time"], stamp(5))
+        self.assertEqual(event["graph"], [{"@id": f"{EX}a", f"{EX}v": [{"@value": "x"}]}])
+        self.assertEqual(events.next()["event"], "end")
+        self.assertIsNone(events.next())
+
+    def test_resuming_within_the_newest_ten_thousand(self):
+        state = self.folder()
+        counting = select("(COUNT(*) AS ?v)", "RANGE 1ms")
+        service = self.serve_stream("--state", state, query=counting)
+        service.post((0, ":a :v 1"))
+        service.advance(10050)
+        for restarts in True, False:
+            self.assertEqual(len(service.reports("q", after=50)), 10000)
+            for gone in "49", "0", "10051":
+                resume = {**FOLLOW, "Last-Event-ID": gone}
+                detail = service.refusal(410, "GET", "/queries/q/results", headers=resume)
+                self.assertIn("from 50 to 10050", detail)
+            if restarts:
+                service.kill()
+                service = self.serve("--state", state)
+        service.refusal(400, "GET", "/queries/q/results?last-event-id=x", headers=FOLLOW)
+
+    def test_a_burst_past_the_history_reaches_a_subscriber_whole(self):
+        counting = select("(COUNT(*) AS ?v)", "RANGE 1ms")
+        service = self.serve_stream("--max-history", "10K", query=counting)
+        events = self.follow(service, "/queries/q/results")
+        service.post((0, ":a :v 1"))
+        service.advance(500)
+        self.assertEqual([int(events.next()["id"]) for _ in range(500)], list(range(1, 501)))
+        self.assertLessEqual(service.metric("weir_history_bytes"), 10240)
+        service.refusal(410, "GET", "/queries/q/results?last-event-id=0", headers=FOLLOW)
+
+
+class WebSockets(ServiceTest):
+    def test_events_in_and_reports_out(self):
+        service = self.serve_stream()
+        long = "é" * 70000
+
+        async def talk():
+            async with (
+                connect(service, "/queries/q/results") as reports,
+                connect(service, "/streams/s/events") as events,
+            ):
+                await events.send(trig((1, ":a :v 1")))
+                body = trig((2, f":a :v '{long}'"), (1000, ":a :v 3"))
+                await events.send([body[:200], body[200:]])
+                times = [json.loads(await events.recv())["time"] for _ in range(3)]
+                self.assertEqual(times, [stamp(1), stamp(2), stamp(1000)])
+                self.assertEqual(column(json.loads(await reports.recv())), ["1", long])
+                await (await reports.ping(b"there?"))
+            self.assertEqual(events.close_code, 1000)
+
+            async with connect(service, "/queries/q/results?last-event-id=0") as reports:
+                self.assertEqual(json.loads(await reports.recv())["time"], stamp(1000))
+                service.ask("DELETE", "/queries/q")
+                self.assertEqual(json.loads(await reports.recv())["status"], 410)
+                await reports.wait_closed()
+                self.assertEqual(reports.close_code, 1001)
+
+        run(talk())
+
+    def test_a_bad_message_costs_only_itself(self):
+        service = self.serve_stream()
+
+        async def talk():
+            async with connect(service, "/streams/s/events?follow=false&ack") as socket:
+                for body in trig((1000, ":a :v 1")), trig((2, ":a :v ;")), trig((3, ":a :v 1")):
+                    await socket.send(body.encode())
+                first, second, third = [json.loads(await socket.recv()) for _ in range(3)]
+            self.assertEqual(first, {"status": 204, "message": 1})
+            self.assertEqual((second["status"], second["message"], second["line"]), (400, 2, 4))
+            self.assertEqual(third, {"status": 204, "message": 3, "late": 1})
+
+        run(talk())
+
+    def test_all_that_was_sent_before_the_close_is_taken(self):
+        service = self.serve_stream()
+
+        async def talk():
+            async with connect(service, "/streams/s/events?follow=false") as socket:
+                for ms in range(200):
+                    await socket.send(trig((ms, ":a :v 1")))
+
+        run(talk())
+        self.assertEqual(service.get("/streams/s")["events"], 200)
+
+    def test_breaches_of_the_protocol_close_the_socket(self):
+        service = self.serve_stream("--max-body", "1K")
+        no_mask = bytes(4)
+        frames = {
+            b"\x81\x01x": 1002,
+            b"\x80\x80" + no_mask: 1002,
+            b"\x83\x80" + no_mask: 1002,
+            b"\x09\x80" + no_mask: 1002,
+            b"\x81\x81" + no_mask + b"\xff": 1007,
+            b"\x82\xff" + b"\xff" * 8 + no_mask: 1009,
+        }
+
+        async def talk():
+            for frame, code in frames.items():
+                async with connect(service, "/streams/s/events") as socket:
+                    socket.transport.write(frame)
+                    await socket.wait_closed()
+                    self.assertEqual(socket.close_code, code, frame)
+
+        run(talk())
+
+    def test_the_guards_hold_for_sockets(self):
+        token = self.folder() / "token"
+        token.write_text("sesame\n")
+        service = self.serve("--token-file", token)
+        service.ask("PUT", "/streams/s", headers={"Authorization": "Bearer sesame"})
+
+        async def status(target, **options):
+            try:
+                async with connect(service, target, **options):
+                    return 101
+            except websockets.InvalidStatusCode as refusal:
+                return refusal.status_code
+
+        async def talk():
+            admitted = "/streams/s/events?access_token=sesame"
+            self.assertEqual(await status("/streams/s/events"), 401)
+            self.assertEqual(await status(admitted), 101)
+            self.assertEqual(await status(admitted, origin=service.url), 101)
+            self.assertEqual(await status(admitted, origin="http://example.org"), 403)
+            self.assertEqual(await status("/streams/t/events?access_token=sesame"), 404)
+
+        run(talk())
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,161 @@
+"""The routes against their OpenAPI description, the VoCaLS descriptions, and a session in curl."""
+
+import json
+import re
+import subprocess
+import unittest
+
+from harness import EX, OPENAPI, PATIENCE, SOURCE, ServiceTest, column, resolve, select, wait_until
+
+VOCALS = "http://w3id.org/rsp/vocals#"
+VSD = "http://w3id.org/rsp/vocals-sd#"
+VPROV = "http://w3id.org/rsp/vocals-prov#"
+ACCESS_URL = "http://www.w3.org/ns/dcat#accessURL"
+
+
+def nodes_of(service, target):
+    nodes = {}
+    for node in service.ask("GET", target, headers={"Accept": "application/ld+json"}).json:
+        merged = nodes.setdefault(node.pop("@id"), {})
+        for key, values in node.items():
+            key = "@type" if key.endswith("-ns#type") else key
+            merged.setdefault(key, []).extend(
+                v if isinstance(v, str) else v.get("@id", v.get("@value")) for v in values
+            )
+    return nodes
+
+
+class Description(ServiceTest):
+    def test_the_paths_are_those_of_the_route_table(self):
+        table = (SOURCE / "engine/service/routes.c").read_text()
+        self.assertEqual(set(re.findall(r'\{"(/[^"]*)",', table)), set(OPENAPI["paths"]))
+
+    def test_methods_and_parameters_are_those_described(self):
+        service = self.serve()
+        self.assertEqual(service.get("/openapi.json"), OPENAPI)
+        for path, item in OPENAPI["paths"].items():
+            target = path.replace("{name}", "x")
+            methods = {method.upper() for method in item if method != "parameters"}
+            allowed = service.ask("PATCH", target, expect=405).headers["Allow"].split(", ")
+            self.assertEqual(set(allowed) - {"HEAD", "OPTIONS"}, methods, path)
+            for method in methods if path.startswith(("/streams", "/queries", "/data")) else ():
+                listed = map(resolve, item[method.lower()].get("parameters", []))
+                detail = service.refusal(400, method, f"{target}?misspelt=1")
+                self.assertEqual(
+                    set(detail.partition("there are:")[2].split()),
+                    {each["name"] for each in listed if each["in"] == "query"},
+                    f"{method} {path}",
+                )
+
+    def test_what_is_not_there(self):
+        service = self.serve()
+        for target in "/nothing", "/streams/", "/streams/a/b", "/console/..%2Fx", "/queries/x":
+            service.refusal(404, "GET", target)
+        service.refusal(404, "GET", "/console/count-reds.rq")
+        service.refusal(400, "PUT", "/streams/a%22b")
+        service.refusal(400, "GET", "/streams/%ff")
+        service.refusal(406, "GET", "/streams", headers={"Accept": "image/png"})
+
+    def test_head_has_the_length_and_no_body(self):
+        service = self.serve()
+        answer = service.ask("HEAD", "/health")
+        self.assertEqual(answer.body, b"")
+        self.assertEqual(answer.headers["Content-Length"], str(len('{"status":"ok"}\n')))
+
+    def test_vocals(self):
+        service = self.serve()
+        service.ask("PUT", f"/streams/s?iri={EX}other")
+        service.ask("PUT", "/queries/q", select(window="RANGE 10s STEP 500ms"))
+        stream, query = f"{service.url}/streams/s", f"{service.url}/queries/q"
+
+        home = nodes_of(service, "/")[f"{service.url}/"]
+        self.assertEqual(home["@type"], [f"{VSD}ProcessingService"])
+        self.assertEqual(home[f"{VSD}registeredStreams"], [stream])
+        self.assertEqual(len(home[f"{VSD}resultFormat"]), 2)
+        for target in "/streams", "/streams/s":
+            nodes = nodes_of(service, target)
+            self.assertEqual(nodes[stream]["@type"], [f"{VOCALS}RDFStream"])
+            self.assertEqual(nodes[f"{stream}#descriptor"]["@type"], [f"{VOCALS}StreamDescriptor"])
+            self.assertEqual(
+                [nodes[each][ACCESS_URL] for each in nodes[stream][f"{VOCALS}hasEndpoint"]],
+                [[f"{stream}/events"], [f"ws{stream[4:]}/events"]],
+            )
+        for target in "/queries", "/queries/q":
+            nodes = nodes_of(service, target)
+            self.assertEqual(nodes[query]["@type"], [f"{VPROV}Task"])
+            self.assertEqual(nodes[query][f"{VPROV}hasOutput"], [f"{query}/results"])
+            self.assertEqual(nodes[f"{query}#window1"][f"{VPROV}range"], ["PT10S"])
+            self.assertEqual(nodes[f"{query}#window1"][f"{VPROV}step"], ["PT0.500S"])
+
+        turtle = service.ask("GET", "/")
+        self.assertEqual(turtle.headers.get_content_type(), "text/turtle")
+        service.ask("PUT", "/data?default", turtle.body, {"Content-Type": "text/turtle"})
+        question = f"ASK {{ ?service <{VSD}registeredStreams> [ a <{VOCALS}RDFStream> ] }}"
+        asking = {"Content-Type": "application/sparql-query"}
+        self.assertTrue(service.ask("POST", "/sparql", question, asking).json["boolean"])
+
+    def test_a_browser_gets_the_console_under_a_strict_policy(self):
+        service = self.serve()
+        page = service.ask("GET", "/", headers={"Accept": "text/html,*/*;q=0.8"})
+        self.assertEqual(page.body, (SOURCE / "engine/service/console/index.html").read_bytes())
+        self.assertIn("default-src 'none'", page.headers["Content-Security-Policy"])
+        self.assertNotIn("unsafe", page.headers["Content-Security-Policy"])
+        script = service.ask("GET", "/console/console.js")
+        self.assertEqual(script.headers.get_content_type(), "text/javascript")
+
+    def test_metrics(self):
+        service = self.serve_stream()
+        service.post((100, ":a :v 1"), (1500, ":a :v 2"))
+        service.post((200, ":a :v 3"))
+        service.refusal(400, "POST", "/streams/s?time=0", "not Turtle")
+        self.assertEqual(service.metric('weir_stream_events_total{stream="s"}'), 3)
+        self.assertEqual(service.metric('weir_stream_late_events_total{stream="s"}'), 1)
+        self.assertEqual(service.metric('weir_stream_rejected_total{stream="s"}'), 1)
+        self.assertEqual(service.metric('weir_query_reports_total{query="q"}'), 1)
+        self.assertEqual(service.metric('weir_http_answers_total{status="4xx"}'), 1)
+        for line in service.ask("GET", "/metrics").text.splitlines():
+            self.assertRegex(line, r'^(# (HELP|TYPE) \w+ .+|\w+(\{\w+="\w+"\})? \d+)$')
+
+    def test_the_demo_moves_by_itself(self):
+        service = self.serve("--demo")
+        wait_until(lambda: len(service.get("/queries")["queries"]) == 5)
+        self.assertEqual([q["warnings"] for q in service.get("/queries")["queries"]], [[]] * 5)
+        report = self.follow(service, "/queries/new-colors/results", after=0).next()["data"]
+        colors = {f"{EX}colors#{color}" for color in ("Red", "Green", "Blue")}
+        self.assertTrue(set() < set(column(report, "color")) <= colors)
+
+
+class Curl(ServiceTest):
+    def test_from_nothing_to_live_results(self):
+        url = self.serve().url
+        command = ["curl", "-sS", "--fail-with-body", "--noproxy", "*", "-m", str(PATIENCE)]
+
+        def curl(*words, feed=None):
+            return subprocess.check_output([*command, *words], input=feed, text=True)
+
+        curl("-X", "PUT", f"{url}/streams/s")
+        curl("-T", "-", f"{url}/queries/q", feed=select())  # chunked, after 100 Continue
+        curl("-d", f"<{EX}a> <{EX}v> 7 .", f"{url}/streams/s?time=1970-01-01T02:00:00.5+02:00")
+        curl("-X", "POST", f"{url}/streams/s/progress?time=1000")
+        curl("-d", "action=pause", f"{url}/queries/q")
+        self.assertEqual(json.loads(curl(f"{url}/queries/q"))["state"], "paused")
+
+        follow = ["-N", "-H", "Accept: text/event-stream", "-H", "Last-Event-ID: 0"]
+        with subprocess.Popen(
+            [*command, *follow, f"{url}/queries/q/results"], stdout=subprocess.PIPE, text=True
+        ) as follower:
+            self.assertEqual(follower.stdout.readline(), "id: 1\n")
+            report = json.loads(follower.stdout.readline().removeprefix("data: "))
+            self.assertEqual(column(report), ["7"])
+            question = f"query=SELECT ?v\nWHERE {{ GRAPH <{EX}w> {{ ?s ?p ?v }} }}"
+            table = curl("-G", "--data-urlencode", question, "-HAccept: text/csv", f"{url}/sparql")
+            self.assertEqual(table.split(), ["v", "7"])
+            curl("-X", "DELETE", f"{url}/queries/q")
+            self.assertIn("event: end\n", follower.stdout.read())
+        self.assertEqual(follower.returncode, 0)
+        curl("-X", "DELETE", f"{url}/streams/s")
+        self.assertEqual(json.loads(curl(f"{url}/streams")), {"streams": []})
+
+
+if __name__ == "__main__":
+    unittest.main()
