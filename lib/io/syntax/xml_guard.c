@@ -38,19 +38,22 @@ static void on_entity(void *parser, const xmlChar *name, int type, const xmlChar
         refuse(parser, "external and parameter entities are not read: write their text in place");
 }
 
-static void on_element(void *parser, const xmlChar *name, const xmlChar **attributes)
+static void on_element(void *parser, const xmlChar *name, const xmlChar *prefix, const xmlChar *iri,
+                       int namespace_count, const xmlChar **namespaces, int attribute_count,
+                       int default_count, const xmlChar **attributes)
 {
-    (void)name;
-    (void)attributes;
+    (void)name, (void)prefix, (void)iri, (void)namespace_count, (void)namespaces;
+    (void)attribute_count, (void)default_count, (void)attributes;
     XmlGuard *guard = guard_of(parser);
     guard->has_root = true;
     if (++guard->depth > guard->max_depth)
         refuse(parser, "elements nest too deeply: raise --max-nesting");
 }
 
-static void on_element_end(void *parser, const xmlChar *name)
+static void on_element_end(void *parser, const xmlChar *name, const xmlChar *prefix,
+                           const xmlChar *iri)
 {
-    (void)name;
+    (void)name, (void)prefix, (void)iri;
     guard_of(parser)->depth--;
 }
 
@@ -67,8 +70,8 @@ XmlGuard *xml_guard_new(size_t max_nesting)
                              .internalSubset = xmlSAX2InternalSubset,
                              .getEntity = xmlSAX2GetEntity,
                              .entityDecl = on_entity,
-                             .startElement = on_element,
-                             .endElement = on_element_end,
+                             .startElementNs = on_element,
+                             .endElementNs = on_element_end,
                              .serror = on_error};
     XmlGuard *guard = memory_zeroed(NULL, 1, sizeof *guard);
     if (!guard || !(guard->parser = xmlCreatePushParserCtxt(&handler, NULL, NULL, 0, NULL))) {
