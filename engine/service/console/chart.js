@@ -73,7 +73,8 @@ export class Chart {
   }
 
   // There are only so many colours: the series with the most points get them.
-  show(series) {
+  show(series, note) {
+    this.note = note;
     this.series = series
       .map(({ label, points }) => ({ label, points: points.filter(({ time }) => !isNaN(time)) }))
       .filter(({ points }) => points.length)
@@ -154,6 +155,7 @@ export class Chart {
         element("span", "", `${label.slice(0, 60)} `, element("b", "", shown)));
     });
     if (this.hidden) entries.push(element("li", "muted", `and ${this.hidden} more, not drawn`));
+    if (this.note) entries.push(element("li", "muted", this.note));
     this.legend.replaceChildren(...entries);
   }
 }

@@ -7,7 +7,7 @@ import { editorView } from "./editor.js";
 import { queryView, streamView, welcomeView } from "./views.js";
 
 const POLL_MS = 1000;
-const RATE_SPAN_MS = 5000;
+const RATE_SPAN_MS = { events: 5000, reports: 30000 }; // reports are few, so they need longer
 const KEPT_RATES = 120;
 
 const byId = id => document.getElementById(id);
@@ -17,10 +17,11 @@ const catalogue = { queries: new Map(), streams: new Map() };
 let shown = null;
 
 // The service gives totals. A total that has gone down is of something that was made anew.
-function withRate(item, total, before) {
+function withRate(item, counted, before) {
+  const [total, span] = [item[counted], RATE_SPAN_MS[counted]];
   const time = Date.now();
   const isSame = before && before.totals.every(each => each.total <= total);
-  const recent = isSame ? before.totals.filter(each => time - each.time <= RATE_SPAN_MS) : [];
+  const recent = isSame ? before.totals.filter(each => time - each.time <= span) : [];
   const rates = isSame ? before.rates.slice(1 - KEPT_RATES) : [];
   let rate;
   if (recent.length && time - recent[0].time >= POLL_MS / 2) {
@@ -106,8 +107,8 @@ function askForToken() {
 
 async function load() {
   const [{ queries }, { streams }] = await Promise.all([get("/queries"), get("/streams")]);
-  const renew = (kind, items, total) => new Map(items.map(item =>
-    [item.name, withRate(item, item[total], catalogue[kind].get(item.name))]));
+  const renew = (kind, items, counted) => new Map(items.map(item =>
+    [item.name, withRate(item, counted, catalogue[kind].get(item.name))]));
   catalogue.queries = renew("queries", queries, "reports");
   catalogue.streams = renew("streams", streams, "events");
 }

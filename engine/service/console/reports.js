@@ -5,11 +5,11 @@ import { element, formatCount, formatTime } from "./dom.js";
 const XSD = "http://www.w3.org/2001/XMLSchema#";
 const RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type";
 const NUMERIC = /^(decimal|double|float|(\w+I|i)nteger|(unsigned)?(long|int|short|byte))$/i;
-const KEPT_ROWS = 500; // of each report
 const TABLE_ROWS = 200;
 const CELL_CHARACTERS = 2000;
 
 export const KEPT_REPORTS = 120;
+export const KEPT_ROWS = 500; // of each report
 
 const nodeOf = id =>
   id.startsWith("_:") ? { type: "bnode", value: id.slice(2) } : { type: "uri", value: id };

@@ -8,7 +8,7 @@ import {
   showTemplate,
 } from "./dom.js";
 import { showCode } from "./editor.js";
-import { KEPT_REPORTS, keepReport, seriesOf, shorten, showTable } from "./reports.js";
+import { KEPT_REPORTS, KEPT_ROWS, keepReport, seriesOf, shorten, showTable } from "./reports.js";
 
 const REDRAW_MS = 200;
 
@@ -54,7 +54,8 @@ export function queryView(page, query) {
 
   const lastId = Math.max(0, query.reports - KEPT_REPORTS);
   followReports(page, parts, `${path}/results`, lastId, reports => {
-    chart.show(seriesOf(reports, query.prefixes));
+    const isCut = reports.some(report => !report.isGraph && report.size > KEPT_ROWS);
+    chart.show(seriesOf(reports, query.prefixes), isCut && `first ${KEPT_ROWS} rows only`);
     showTable(parts.table, reports, query.prefixes, "A report comes when a window closes.");
   });
 
@@ -96,7 +97,7 @@ export function streamView(page, stream) {
       "Events": formatCount(now.events),
       "Late events": formatCount(now.late),
       "Refused requests": formatCount(now.rejected),
-      "Progress (UTC)": now.progress ? formatTime(now.progress) : "–",
+      "Progress (UTC)": now.progress ? formatTime(now.progress).replace(/\.\d+$/, "") : "–",
     });
     const points = now.rates.map((point, step) => ({ step, ...point }));
     chart.show([{ label: "events a second", points }]);
