@@ -57,11 +57,12 @@ use_installed() (
   expect '2000: papaya' ./fruit_join
 )
 
-# With a function of the same name as one of the library's own.
+# With a function of the same name as one of the library's own. Debian's rasqal.pc names mhash,
+# which only a static rasqal needs and its package does not bring.
 use_static() (
   source=$1 prefix=$2
   read -ra flags < <(pkg-config --static --cflags --libs "$prefix/lib/pkgconfig/weir.pc" |
-    sed 's/-lweir/-l:libweir.a/')
+    sed 's/-lweir/-l:libweir.a/; s/-lmhash//')
   echo 'void table_add(void) { __builtin_trap(); }' >clash.c
   cc "$source/examples/colorwave.c" clash.c -o static_colorwave "${flags[@]}"
   expect "$colorwave" ./static_colorwave
