@@ -5,6 +5,8 @@
 
 It needs pyoxigraph. Each difference is kept in a folder, whose name is printed. The grammar stays
 clear of the constructs on which Oxigraph departs from the standard; each such gap has a comment.
+Two of its faults remain, in about one query in a thousand: a filter sees a variable that is out of
+its scope, and an aggregate gives no row where a filter can never hold.
 """
 
 import argparse
@@ -47,9 +49,9 @@ GRAMMAR = {
     "test": ["BOUND(<var>)", "!BOUND(<var>)", "<sum> < <sum>", "<sum> = <sum>", "<node> != <end>"]
     + ["(<test> || <test>)", "(<test> && <test>)", "<number> IN (1, <sum>)"]
     + ["EXISTS <inner>", "NOT EXISTS <inner>"],
+    # No MINUS or BIND inside EXISTS, which Oxigraph does not define by substitution.
     "inner": ["{ <triple> }", "{ <triple> FILTER(<test>) }", "{ <triple> OPTIONAL { <triple> } }"]
-    + ["{ { <triple> } UNION { <triple> } }", "{ WINDOW <window> { <triple> } }"]
-    + ["<group>"],
+    + ["{ { <triple> } UNION { <triple> } }", "{ WINDOW <window> { <triple> } }"],
     "window": [":w", ":v"],
     "element": [
         "<triple>",
