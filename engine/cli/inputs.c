@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Events in a batch. Many sources share this number, down to the least. */
-#define BATCH_CAPACITY 512
+#define BATCH_CAPACITY 256
 #define LEAST_BATCH_CAPACITY 16
 
 static void find_outside_streams(Inputs *inputs, Strings *names)

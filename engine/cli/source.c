@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* Small enough to be still in the cache when the reader gets to it. */
-#define BLOCK_BYTES ((size_t)128 * 1024)
+#define BLOCK_BYTES ((size_t)64 * 1024)
 
 /* On a pipe, an event also ends after this long with nothing to read. */
 #define QUIET_MS 100
