@@ -62,7 +62,7 @@ use_installed() (
 use_static() (
   source=$1 prefix=$2
   read -ra flags < <(pkg-config --static --cflags --libs "$prefix/lib/pkgconfig/weir.pc" |
-    sed 's/-lweir/-l:libweir.a/; s/-lmhash//')
+    sed 's/-lweir/-l:libweir.a/; s/-lmhash//g')
   echo 'void table_add(void) { __builtin_trap(); }' >clash.c
   cc "$source/examples/colorwave.c" clash.c -o static_colorwave "${flags[@]}"
   expect "$colorwave" ./static_colorwave
