@@ -54,7 +54,12 @@ class ConsoleTest(ServiceTest):
         browser.wait_for_texts(CELLS, [":a", "9", ":a", "5", ":a", "3"])
         self.assertEqual(browser.texts(".legend li"), [":a 9"])
         self.assertEqual(browser.evaluate(LINE).count("L"), 2)
-        browser.wait_for("parseFloat(document.querySelector('#streams .rate').textContent) > 0")
+
+        def rate_while_posting():
+            service.post((3600, ":a :v 1"))
+            return browser.texts("#streams .rate")[0]
+
+        browser.wait_until(rate_while_posting, lambda rate: rate[0] in "123456789")
 
     def test_the_editors_example_registers_as_it_is(self):
         browser, service = self.browser, self.serve_stream()
