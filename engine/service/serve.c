@@ -5,6 +5,19 @@
 #include "front/network.h"
 #include "state/state.h"
 
+#include <malloc.h>
+
+/* Each request takes and frees the same few large blocks. By default glibc would hand them back to
+ * the kernel every time, and a third of a batch's time would go on page faults. */
+static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 16 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 32 * MIB);
+    mallopt(M_TOP_PAD, 16 * MIB);
+#endif
+}
+
 /* Gives the network thread its copy of what was recovered, before the engine's thread exists. */
 static bool show_state(Front *front, State *state)
 {
@@ -33,6 +46,7 @@ static bool serve(Front *front, State *state, const Listener *listener)
 
 static int serve_on(const Listener *listener, const Settings *settings)
 {
+    keep_freed_memory();
     State *state = state_open(settings, listener->base);
     if (!state)
         return 1;
