@@ -133,6 +133,16 @@ class Streams(ServiceTest):
         service.advance("end")
         self.assertEqual([column(r) for r in service.reports("q")], [["1"], ["2", "5"]])
 
+    def test_what_lies_apart_in_a_body_is_gathered(self):
+        service = self.serve_stream(query=select("?v", where="?s :v [] } { ?s :in ?v"))
+        times = [f':g{n} prov:generatedAtTime "{stamp(n)}"^^xsd:dateTime .\n' for n in (1, 2)]
+        graphs = [":g1 { :a :v 1 }\n", ":g2 { :b :v 2 }\n"]
+        service.ask("POST", "/streams/s", PREFIXES + "".join(times + graphs), TRIG)
+        self.assertEqual(service.get("/streams/s")["events"], 2)
+        service.ask("POST", "/streams/s", trig((3, ":c :v 3")) + ":a :in 'hall' .", TRIG)
+        service.advance(1000)
+        self.assertEqual([column(r) for r in service.reports("q")], [["hall"]])
+
     def test_times_too_far_ahead(self):
         service = self.serve()
         service.ask("PUT", "/streams/s?max-jump=1m")

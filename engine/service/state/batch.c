@@ -3,6 +3,9 @@
 
 #include <weir/reader.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -71,15 +74,20 @@ void batch_pick_options(Fields *options, const Fields *parameters)
             fields_set(options, names[i], fields_get(parameters, names[i]));
 }
 
-static bool set_options(WeirReader *reader, Exchange *exchange, const Fields *options)
+/* Returns the name of the option that is wrong, or NULL. */
+static const char *set_options(WeirReader *reader, const Fields *options)
 {
-    for (size_t i = 0; i < options->count; i++) {
-        Field option = options->items[i];
-        if (weir_reader_set(reader, option.name, option.value) != WEIR_OK)
-            return exchange_refuse(exchange, 400, "the parameter %s: %s", option.name,
-                                   weir_reader_error(reader));
-    }
-    return true;
+    for (size_t i = 0; i < options->count; i++)
+        if (weir_reader_set(reader, options->items[i].name, options->items[i].value) != WEIR_OK)
+            return options->items[i].name;
+    return NULL;
+}
+
+static bool require_options(WeirReader *reader, Exchange *exchange, const Fields *options)
+{
+    const char *wrong = set_options(reader, options);
+    return !wrong ||
+           exchange_refuse(exchange, 400, "the parameter %s: %s", wrong, weir_reader_error(reader));
 }
 
 bool batch_check_framing(Exchange *exchange)
@@ -93,7 +101,7 @@ bool batch_check_options(Exchange *exchange)
     Fields options = {0};
     batch_pick_options(&options, &exchange->parameters);
     WeirReader *reader = allocated(weir_reader_new(NULL));
-    bool good = batch_check_framing(exchange) && set_options(reader, exchange, &options);
+    bool good = batch_check_framing(exchange) && require_options(reader, exchange, &options);
     weir_reader_free(reader);
     fields_free(&options);
     return good;
@@ -127,19 +135,78 @@ static bool unzip(Exchange *exchange, Bytes *text, size_t max_body)
            exchange_refuse(exchange, 400, "the gzip data is damaged, cut off, or zipped twice");
 }
 
-static bool read_text(Batch *batch, WeirReader *reader, Exchange *exchange, const char *base,
-                      const Bytes *text)
+static WeirReader *reader_into(Batch *batch)
 {
-    WeirStatus status = weir_reader_begin_file(reader, NULL, base);
+    batch->events.count = batch->data.count = batch->text_bytes = 0;
+    return allocated(weir_reader_new(&(WeirReaderSink){.size = sizeof(WeirReaderSink),
+                                                       .data = batch,
+                                                       .event = take_event,
+                                                       .triples = take_triples}));
+}
+
+static WeirStatus read_all(WeirReader *reader, const char *order, const char *base,
+                           const Bytes *text)
+{
+    WeirStatus status = weir_reader_set(reader, "order", order);
+    if (status == WEIR_OK)
+        status = weir_reader_begin_file(reader, NULL, base);
     if (status == WEIR_OK)
         status = weir_reader_feed(reader, bytes_string(text), text->length);
-    if (status == WEIR_OK)
-        status = weir_reader_finish(reader);
+    return status == WEIR_OK ? weir_reader_finish(reader) : status;
+}
+
+static int compare_hashes(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* Named graphs, each with a name of its own, in time order, and nothing else. */
+static bool is_tidy(const Batch *batch)
+{
+    const Piece *events = batch->events.pool.items;
+    size_t count = batch->events.count;
+    uint64_t *hashes = allocated(calloc(count + 1, sizeof *hashes));
+    bool tidy = !batch->data.count;
+    for (size_t i = 0; i < count && tidy; i++) {
+        WeirTerm name = weir_graph_name(events[i].graph);
+        tidy = name.kind && (!i || events[i - 1].time <= events[i].time);
+        hashes[i] = tidy ? XXH3_64bits(name.text, name.length) : 0;
+    }
+    qsort(hashes, count, sizeof *hashes, compare_hashes);
+    for (size_t i = 1; i < count && tidy; i++)
+        tidy = hashes[i - 1] != hashes[i];
+    free(hashes);
+    return tidy;
+}
+
+/* To read a body whole is to gather what belongs together and sort it, which copies it three times.
+ * A tidy body needs neither, and most large ones are tidy, so they are first read as a stream. */
+static bool read_if_tidy(Batch *batch, const Reading *reading, const Bytes *text)
+{
+    const char *format = fields_get(&reading->options, "input-format");
+    if (!(string_is(format, "nquads") || string_is(format, "trig")) || reading->is_one_event)
+        return false;
+    WeirReader *reader = reader_into(batch);
+    bool good = !set_options(reader, &reading->options) &&
+                read_all(reader, "stream", reading->base, text) == WEIR_OK && is_tidy(batch);
+    weir_reader_free(reader);
+    return good;
+}
+
+static bool read_whole(Batch *batch, Exchange *exchange, const Reading *reading, const Bytes *text)
+{
+    WeirReader *reader = reader_into(batch);
+    bool good = require_options(reader, exchange, &reading->options);
+    WeirStatus status = good ? read_all(reader, "whole", reading->base, text) : WEIR_OK;
     if (batch->text_bytes > batch->max_text_bytes)
-        return exchange_refuse(exchange, 413,
+        good = exchange_refuse(exchange, 413,
                                "the body's triples take over %zu bytes: send them in parts",
                                batch->max_text_bytes);
-    return status == WEIR_OK || exchange_refuse_for(exchange, status, weir_reader_error(reader));
+    else if (status != WEIR_OK)
+        good = exchange_refuse_for(exchange, status, weir_reader_error(reader));
+    weir_reader_free(reader);
+    return good;
 }
 
 bool batch_read(Batch *batch, Exchange *exchange, const Reading *reading)
@@ -149,20 +216,13 @@ bool batch_read(Batch *batch, Exchange *exchange, const Reading *reading)
         return exchange_refuse(exchange, 415, "the only Content-Encoding is gzip");
     batch->is_one_event = reading->is_one_event;
     batch->max_text_bytes = GREATER(reading->max_body, MIB) * MAX_EXPANSION;
-    WeirReader *reader = allocated(weir_reader_new(&(WeirReaderSink){.size = sizeof(WeirReaderSink),
-                                                                     .data = batch,
-                                                                     .event = take_event,
-                                                                     .triples = take_triples}));
     Bytes unzipped = {0};
-    bool zipped = is_gzip(&exchange->body);
-    bool good =
-        set_options(reader, exchange, &reading->options) &&
-        (!zipped || unzip(exchange, &unzipped, reading->max_body)) &&
-        read_text(batch, reader, exchange, reading->base, zipped ? &unzipped : &exchange->body);
+    const Bytes *text = is_gzip(&exchange->body) ? &unzipped : &exchange->body;
+    bool good = (text != &unzipped || unzip(exchange, &unzipped, reading->max_body)) &&
+                (read_if_tidy(batch, reading, text) || read_whole(batch, exchange, reading, text));
     if (good && batch->is_one_event && !batch->events.count)
         weir_graph_clear(next_piece(&batch->events)->graph);
     bytes_free(&unzipped);
-    weir_reader_free(reader);
     return good;
 }
 

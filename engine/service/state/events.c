@@ -88,7 +88,6 @@ static void choose_options(Fields *options, const ServedStream *stream, const Ex
     char scope[48];
     (void)snprintf(scope, sizeof scope, "s%" PRIu64 "p%" PRIu64, stream->serial, stream->posts);
     fields_set(options, "blank-scope", scope);
-    fields_set(options, "order", "whole");
     fields_set(options, "untimed", is_untimed ? "true" : "false");
     batch_pick_options(options, &stream->options);
     if (format)
