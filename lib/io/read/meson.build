@@ -1,10 +1,16 @@
 library_sources += files(
+  'cells.c',
   'choice.c',
+  'columns.c',
+  'csv_lines.c',
   'directives.c',
   'draft.c',
   'event.c',
   'framer.c',
   'input.c',
+  'json_lines.c',
+  'layout.c',
+  'mapping.c',
   'names.c',
   'neighbours.c',
   'options.c',
@@ -12,6 +18,7 @@ library_sources += files(
   'reader.c',
   'reading.c',
   'records.c',
+  'rows.c',
   'runs.c',
   'runs_whole.c',
   'sniff.c',
@@ -21,3 +28,5 @@ library_sources += files(
   'time_text.c',
   'zone.c',
 )
+library_dependencies += compiler.find_library('csv')
+library_dependencies += dependency('json-c', include_type: 'system')

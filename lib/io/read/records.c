@@ -1,38 +1,127 @@
 #include "io/read/records.h"
 
-WeirStatus records_new(Reading *reading, Records **records)
+#include "io/read/csv_lines.h"
+#include "io/read/json_lines.h"
+#include "io/read/sniff.h"
+
+struct Records {
+    Rows rows;
+    Csv csv;
+    JsonLines json;
+    InputFormat format;
+    uint64_t line_number; /* of the open line */
+    Buffer line;          /* its start, where that came in an earlier piece */
+    bool is_too_long;
+    bool after_cr;
+};
+
+WeirStatus records_new(Reading *reading, Records **made)
 {
-    *records = NULL;
-    return error_set(&reading->error, WEIR_UNSUPPORTED, "CSV and JSON Lines cannot be read yet");
+    Records *records = *made = memory_zeroed(NULL, 1, sizeof *records);
+    if (!records)
+        return WEIR_NO_MEMORY;
+    records->csv.rows = records->json.rows = &records->rows;
+    return rows_init(&records->rows, reading);
 }
+
 void records_free(Records *records)
 {
-    (void)records;
+    if (!records)
+        return;
+    rows_free(&records->rows);
+    csv_lines_free(&records->csv);
+    json_lines_free(&records->json);
+    buffer_free(&records->line);
+    memory_free(records);
 }
+
 WeirStatus records_check_map(Reading *reading)
 {
-    (void)reading;
-    return WEIR_OK;
+    Mapping *mapping = NULL;
+    WeirStatus status = mapping_new(reading, &mapping);
+    mapping_free(mapping);
+    return status;
 }
+
 WeirStatus records_begin(Records *records, InputFormat format)
 {
-    (void)records;
-    (void)format;
-    return WEIR_UNSUPPORTED;
+    records->format = format;
+    records->line_number = 1;
+    records->is_too_long = records->after_cr = false;
+    buffer_clear(&records->line);
+    rows_begin_file(&records->rows);
+    csv_lines_begin(&records->csv);
+    return WEIR_OK;
 }
+
+static WeirStatus take_line(Records *records, Text line)
+{
+    /* Files that were joined may each have had a byte order mark. */
+    if (text_starts_with(line, TEXT("\xEF\xBB\xBF")))
+        line = text_from(line, 3);
+    return records->format == INPUT_CSV
+               ? csv_lines_add(&records->csv, line)
+               : json_lines_add(&records->json, line, records->line_number);
+}
+
+/* A line past the limit is rejected at once, and the rest of it is forgotten as it comes. */
+static WeirStatus hold(Records *records, Text part)
+{
+    size_t limit = records->rows.reading->settings.max_event_bytes;
+    if (records->is_too_long)
+        return WEIR_OK;
+    buffer_append(&records->line,
+                  (Text){part.bytes, MIN(part.length, limit + 1 - records->line.length)});
+    TRY(buffer_status(&records->line));
+    if (records->line.length <= limit)
+        return WEIR_OK;
+    Error cause;
+    error_set(&cause, WEIR_LIMIT, PAST_EVENT_LIMIT, limit);
+    records->is_too_long = true;
+    WeirStatus status = rows_reject(&records->rows, buffer_text(&records->line),
+                                    (Position){records->line_number, 1}, cause.message);
+    buffer_clear(&records->line);
+    return status;
+}
+
+static WeirStatus end_line(Records *records, Text last_part)
+{
+    TRY(hold(records, last_part));
+    TRY(take_line(records, buffer_text(&records->line)));
+    buffer_clear(&records->line);
+    records->is_too_long = false;
+    records->line_number++;
+    return WEIR_OK;
+}
+
 WeirStatus records_feed(Records *records, Text text)
 {
-    (void)records;
-    (void)text;
-    return WEIR_UNSUPPORTED;
+    for (size_t length = 0; (length = line_length(text)); text = text_from(text, length)) {
+        bool ends_crlf = records->after_cr && text.bytes[0] == '\n';
+        records->after_cr = text.bytes[length - 1] == '\r';
+        if (!ends_crlf)
+            TRY(end_line(records, (Text){text.bytes, length - 1}));
+    }
+    records->after_cr &= !text.length;
+    return hold(records, text);
 }
+
+/* A line of CSV with no end may yet go on. An object that is whole cannot. */
 WeirStatus records_flush(Records *records)
 {
-    (void)records;
-    return WEIR_UNSUPPORTED;
+    Text line = buffer_text(&records->line);
+    if (records->format == INPUT_CSV)
+        return csv_lines_flush(&records->csv);
+    if (!line.length || !json_lines_is_whole(&records->json, line))
+        return WEIR_OK;
+    TRY(take_line(records, line));
+    buffer_clear(&records->line);
+    return WEIR_OK;
 }
+
 WeirStatus records_end(Records *records)
 {
-    (void)records;
-    return WEIR_UNSUPPORTED;
+    if (records->line.length)
+        TRY(end_line(records, TEXT("")));
+    return records->format == INPUT_CSV ? csv_lines_end(&records->csv) : WEIR_OK;
 }

@@ -1,0 +1,10 @@
+transcript = static_library('transcript', 'transcript.c', dependencies: test_support)
+foreach name : ['test_framings', 'test_rejects', 'test_live', 'test_times', 'test_records', 'test_pieces', 'test_loading']
+  program = executable(name, name + '.c', link_with: transcript, dependencies: test_support)
+  test(name, program, env: test_environment, suite: 'unit', timeout: 300)
+endforeach
+
+# Compiled here so that they stay valid. scripts/fuzz links them with libFuzzer.
+foreach name : ['fuzz_reader', 'fuzz_records']
+  static_library(name, name + '.c', dependencies: weir_internal)
+endforeach

@@ -1,0 +1,184 @@
+#include "io/read/layout.h"
+
+#include "io/read/rows.h"
+#include "io/read/sniff.h"
+
+/* One record of the sample that is not empty. */
+typedef struct {
+    size_t at;
+    size_t width;
+    size_t words; /* cells that are neither empty, numbers nor times */
+    size_t numbers;
+    size_t times;
+    size_t time_column; /* the first */
+    bool follows_gap;
+    bool is_remark;
+} Row;
+
+typedef ARRAY(Row) Sample;
+
+static bool is_number(Text cell)
+{
+    size_t digits = 0;
+    for (size_t i = 0; i < cell.length; i++) {
+        digits += is_digit(cell.bytes[i]);
+        if (!is_digit(cell.bytes[i]) && !memchr("+-.,", cell.bytes[i], 4))
+            return cell_type(cell) != TYPE_STRING;
+    }
+    return digits;
+}
+
+static void count_cells(Row *row, const Texts *cells)
+{
+    row->width = cells->count;
+    for (size_t i = cells->count; i--;) {
+        Text cell = cells->items[i];
+        if (time_shape(cell) != SHAPE_OTHER) {
+            row->times++;
+            row->time_column = i;
+        } else if (is_number(cell)) {
+            row->numbers++;
+        } else {
+            row->words += cell.length > 0;
+        }
+    }
+}
+
+static WeirStatus read_sample(Text text, Splitter *splitter, Sample *sample)
+{
+    Row row = {0};
+    sample->count = 0;
+    splitter_reset(splitter);
+    for (size_t at = 0, length = 0; (length = line_length(text_from(text, at))); at += length) {
+        Text line = {text.bytes + at, length};
+        if (!splitter->is_open)
+            row = (Row){.at = at, .follows_gap = row.follows_gap, .is_remark = is_remark(line)};
+        Split split = splitter_add_line(splitter, line);
+        if (split == SPLIT_NO_MEMORY)
+            return WEIR_NO_MEMORY;
+        if (split != SPLIT_WHOLE)
+            continue;
+        count_cells(&row, &splitter->cells);
+        bool is_empty = !row.words && !row.numbers && !row.times;
+        if (!is_empty)
+            TRY(ARRAY_PUSH(NULL, sample, row));
+        row.follows_gap = is_empty;
+    }
+    splitter_reset(splitter);
+    return WEIR_OK;
+}
+
+static bool is_data(const Row *row)
+{
+    return !row->is_remark && (row->times || row->numbers);
+}
+
+static Layout weigh(const Sample *sample, char separator, size_t width)
+{
+    Layout layout = {.separator = separator, .width = width};
+    for (size_t i = 0; i < sample->count; i++) {
+        const Row *row = &sample->items[i];
+        layout.rows += row->width == width && !row->is_remark;
+        layout.data_rows += row->width == width && is_data(row);
+    }
+    return layout;
+}
+
+/* Any separator splits a line into one cell, so that width counts only if there is no other. */
+static bool is_better(const Layout *layout, const Layout *other)
+{
+    if ((layout->width > 1 && layout->rows > 1) != (other->width > 1 && other->rows > 1))
+        return layout->width > 1 && layout->rows > 1;
+    if (layout->rows + layout->data_rows != other->rows + other->data_rows)
+        return layout->rows + layout->data_rows > other->rows + other->data_rows;
+    return other->width < 2 && layout->width > other->width;
+}
+
+/* Of widths that are equally common, the later is the data's. */
+static Layout commonest_width(const Sample *sample, char separator, size_t width)
+{
+    Layout best = weigh(sample, separator, width);
+    for (size_t i = sample->count; !width && i--;) {
+        if (sample->items[i].width == best.width)
+            continue;
+        Layout layout = weigh(sample, separator, sample->items[i].width);
+        if (is_better(&layout, &best))
+            best = layout;
+    }
+    return best;
+}
+
+/* The first row that is like the sample's last row of data. A title may hold a date too, but then
+ * in another column, or with a header below it. */
+static size_t first_data_row(const Sample *sample, size_t width)
+{
+    const Row *model = NULL;
+    for (size_t i = 0; i < sample->count; i++) {
+        const Row *row = &sample->items[i];
+        if (row->width == width && is_data(row) && (!model || row->times || !model->times))
+            model = row;
+    }
+    size_t words_above = 0;
+    for (size_t i = 0; model && i < sample->count; i++) {
+        const Row *row = &sample->items[i];
+        const Row *next = i + 1 < sample->count ? row + 1 : NULL;
+        bool has_header_below =
+            next && !is_data(next) && !next->is_remark && next->words > words_above;
+        if (row == model ||
+            (row->width == width && is_data(row) && !has_header_below &&
+             !row->times == !model->times && row->time_column == model->time_column))
+            return i;
+        words_above = row->is_remark ? words_above : MAX(words_above, row->words);
+    }
+    return sample->count;
+}
+
+/* The header is the wordiest row above the data. Of two, it is the first, as the second may give
+ * units or be a bad record; unless a gap or a remark's mark sets the first apart. */
+static void find_header(const Sample *sample, Layout *layout)
+{
+    const Row *header = NULL;
+    size_t end = first_data_row(sample, layout->width);
+    for (size_t i = 0; i < end; i++) {
+        const Row *row = &sample->items[i];
+        bool is_wide = row->width + 1 >= layout->width && (row->width > 1 || layout->width == 1);
+        if (!is_wide || !row->words || (header && row->is_remark && !header->is_remark))
+            continue;
+        bool has_rows_below = i + 1 < sample->count;
+        if (!header || (header->is_remark && (!row->is_remark || row->width == layout->width)) ||
+            row->words > header->words ||
+            (row->words == header->words && row->follows_gap && has_rows_below &&
+             end < sample->count)) {
+            header = row;
+            layout->title_count = i;
+        }
+    }
+    layout->has_header = header;
+    layout->header_at = header ? header->at : 0;
+}
+
+static WeirStatus find(Text text, size_t width, Splitter *splitter, Sample *sample, Layout *best)
+{
+    /* Of separators that do equally well the first wins, since commas also stand in numbers. */
+    for (const char *separator = "\t;|,"; *separator; separator++) {
+        splitter->separator = *separator;
+        TRY(read_sample(text, splitter, sample));
+        Layout layout = commonest_width(sample, *separator, width);
+        if (!best->separator || is_better(&layout, best))
+            *best = layout;
+    }
+    splitter->separator = best->separator;
+    TRY(read_sample(text, splitter, sample));
+    if (!width)
+        find_header(sample, best);
+    return WEIR_OK;
+}
+
+WeirStatus layout_find(Text text, size_t width, Splitter *splitter, Layout *layout)
+{
+    Sample sample = {0};
+    *layout = (Layout){0};
+    WeirStatus status = find(text, width, splitter, &sample, layout);
+    memory_free(sample.items);
+    return status;
+}

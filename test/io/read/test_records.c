@@ -1,0 +1,158 @@
+/* CSV and JSON Lines. */
+#include "transcript.h"
+
+#define DAY "1970-01-01"
+#define ONE "0: _ t " DAY ", _ v 1; "
+
+static void the_separator_and_the_header_are_found(void **state)
+{
+    (void)state;
+    const char *texts[] = {("t,v\n" DAY ",1"),
+                           "t;v\r\n" DAY ";1\r\n;\r\n",
+                           "t\tv\r" DAY "\t1\r",
+                           "t|v\n\n" DAY "|1\n",
+                           "\xEF\xBB\xBF\"t\" , \"v\"\n \"" DAY "\", 1\n",
+                           "sep=;\nt;v\n" DAY ";1\n",
+                           "Rooms, floor 2, all\nt;v\n" DAY ";1\n",
+                           "Export of 1 March,\n,\nt,v\n" DAY ",1\n",
+                           "Station,Aarhus\nExported," DAY "\n\nt,v\n" DAY ",1\n",
+                           "t,v,\n" DAY ",1\n",
+                           "t,v\n" DAY ",1,\n",
+                           ",t,v\n," DAY ",1\n",
+                           "# made by, hand\nt,v\n# a remark, \"too\n" DAY ",1\nt,v\n",
+                           "# t,v\n" DAY ",1\n"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        expect_either("input-format=csv", texts[i], ONE);
+    expect_either("", "Title\n\nt;v\n" DAY ";1\n", ONE);
+    expect_either("columns=t,v", DAY ";1\n", ONE);
+    expect_either("", "t,v\n", "");
+    expect_told("", DAY ",1\n" DAY ",2\n", "failed", "--columns");
+}
+
+static void cells_keep_their_text(void **state)
+{
+    (void)state;
+    expect_read("interval=1s", "a,b\n\"x, \"\"y\"\"\r\nz\",5\n5\" pipe,K\xFC\x80\n",
+                "0: _ a x, \"y\"\nz, _ b 5; 1000: _ a 5\" pipe, _ b Kü€; ");
+    expect_read("interval=1s", "a;b;c\n21,5;-1.234,5;a,b\n1,2,3;1.5;,\n",
+                "0: _ a 21.5, _ b -1234.5, _ c a,b; 1000: _ a 1,2,3, _ b 1.5, _ c ,; ");
+    expect_read("interval=1s", "a,b\nx,y\nz,w\n", "0: _ a x, _ b y; 1000: _ a z, _ b w; ");
+}
+
+static void numbers_are_typed_and_each_record_is_a_new_node(void **state)
+{
+    (void)state;
+    Transcript *t = transcript_new("interval=1s");
+    t->in_full = true;
+    transcript_feed(t, "a,b,c,d\n007,-1.50,1e3,1e\n,,,x\n");
+    assert_int_equal(weir_reader_begin_file(t->reader, NULL, NULL), WEIR_OK);
+    transcript_feed(
+        t, "{\"a\": 1.50, \"b\": \"2\", \"c\": true, \"d\": null, \"e\": {\"f\": [1, \"/\"]}}");
+    transcript_finish(t);
+    expect_log(
+        t,
+        "0@2: b_1 a 007^integer, b_1 b -1.50^decimal, b_1 c 1e3^double, b_1 d 1e; 1000@3: b_2 d x; "
+        "2000@1: b_4 a 1.50^decimal, b_4 b 2, b_4 c true^boolean, b_4 e_f [1,\"/\"]; ");
+    transcript_free(t);
+}
+
+static void columns_get_names_that_variables_can_have(void **state)
+{
+    (void)state;
+    expect_read("interval=1s", "Temp (°C),_id,id,a-b,,Größe,id\n1,2,3,4,5,6,7\n",
+                "0: _ Temp_C 1, _ id_2 2, _ id 3, _ a_b 4, _ column5 5, _ Größe 6, _ id_3 7; ");
+}
+
+static void the_time_column_is_named_or_the_only_one(void **state)
+{
+    (void)state;
+    expect_read("time-property=at_ms", "at (ms),u\n5," DAY "\n", "5: _ at_ms 5, _ u " DAY "; ");
+    expect_told("", "t,u,v\n" DAY "," DAY ",1\n", "failed",
+                "name one of t, u with --time-property");
+    expect_told("", "{\"t\": 5}\n", "failed", "no column holds date-times");
+    expect_told("time-property=x", "t,v\n1,2\n", "failed",
+                "there is no column \"x\": name one of t, v");
+    expect_told("", "d,c\n" DAY ",00:00:05\n", "5000: _ d " DAY ", _ c 00:00:05; ",
+                "the time of day in c");
+    expect_told("", "t,v\n03/04/2024,1\n", "!2:1; ", "ambiguous");
+}
+
+static void a_bad_record_costs_no_other(void **state)
+{
+    (void)state;
+    expect_read("", "t,v\noops,x\n" DAY ",1\n" DAY "\n" DAY ",1,2\n,1\n" DAY ",1\n",
+                "!2:1; " ONE "!4:1; !5:1; !6:1; " ONE);
+    expect_read("",
+                "t,v\n" DAY ",1\n" DAY ",\"x\n" DAY ",1\n" DAY ",\"1\"\n" DAY ",\"x\"y\n" DAY
+                ",\"x\n" DAY ",1",
+                ONE "!3:1; " ONE ONE "!6:15; !7:1; " ONE);
+    expect_read("time-property=t",
+                "{\"t\":1}\n{\"t\":2,}\n[3]\n{\"t\":4} "
+                "x\n{\"v\":5}\n{\"t\":6,\"n\":99999999999999999999}\n{\"t\":\"\xFF\"}\n{}\n{\"v\":"
+                "0,\"t\":9}",
+                "1: _ t 1; !2:8; !3:1; !4:9; !5:1; !6:1; !7:7; 9: _ v 0, _ t 9; ");
+}
+
+static Transcript *mapped(const char *query, const char *text, bool in_full)
+{
+    Transcript *t = transcript_new("interval=1s");
+    t->in_full = in_full;
+    assert_int_equal(weir_reader_set(t->reader, "map", query), WEIR_OK);
+    transcript_feed(t, text);
+    transcript_finish(t);
+    return t;
+}
+
+static void a_mapping_makes_each_record_an_event(void **state)
+{
+    (void)state;
+    const char *query = "PREFIX : <http://e/> CONSTRUCT { ?s :v ?n ; :floor ?floor ; :x ?typo } "
+                        "WHERE { BIND (IRI(CONCAT(STR(:), ?room)) AS ?s) "
+                        "BIND (STRLEN(?Temp_C) AS ?n) OPTIONAL { VALUES (?room ?floor) { ('a' 1) "
+                        "('b' 2) } } FILTER (?room != 'skip') }";
+    const char *events =
+        "0: a floor 1; 1000: b v 2, b floor 2; 2000: b v 2, b floor 2; 3000:; 4000: c v 1; ";
+    Transcript *t = mapped(query, "room,Temp (°C)\na,\nb,21\nb,21\nskip,1\nc,5\n", false);
+    expect_log(t, events);
+    expect_message(t, "the mapping reads ?typo, and no column has that name");
+    transcript_free(t);
+
+    t = mapped(query,
+               "{\"room\":\"a\"}\n{\"Temp_C\":21,\"room\":\"b\"}\n{\"room\":\"b\",\"Temp_C\":"
+               "\"21\"}\n{\"room\":\"skip\"}\n{\"room\":\"c\",\"Temp_C\":5}",
+               false);
+    expect_log(t, events);
+    transcript_free(t);
+}
+
+static void equal_records_get_different_blank_nodes(void **state)
+{
+    (void)state;
+    const char *queries[] = {"CONSTRUCT { [] <e:v> ?v } WHERE {}",
+                             "CONSTRUCT { ?s <e:v> ?v } WHERE { BIND (BNODE() AS ?s) }",
+                             "CONSTRUCT { [] <e:v> 1 } WHERE {}",
+                             "CONSTRUCT { ?s <e:v> 1 } WHERE { BIND (BNODE() AS ?s) }"};
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        Transcript *t = mapped(queries[i], "v,w\n1,1\n1,1\n", true);
+        const char *first = strchr(buffer_text(&t->log).bytes, ':');
+        const char *second = strchr(first + 1, ':');
+        assert_contains(second, " v 1");
+        assert_memory_not_equal(first, second, 20);
+        transcript_free(t);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_separator_and_the_header_are_found),
+        cmocka_unit_test(cells_keep_their_text),
+        cmocka_unit_test(numbers_are_typed_and_each_record_is_a_new_node),
+        cmocka_unit_test(columns_get_names_that_variables_can_have),
+        cmocka_unit_test(the_time_column_is_named_or_the_only_one),
+        cmocka_unit_test(a_bad_record_costs_no_other),
+        cmocka_unit_test(a_mapping_makes_each_record_an_event),
+        cmocka_unit_test(equal_records_get_different_blank_nodes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

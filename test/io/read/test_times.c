@@ -1,0 +1,185 @@
+/* Spellings of a time, time zones, and finding the time property. */
+#include "transcript.h"
+
+#define MARCH_FIRST INT64_C(1709287220000) /* 2024-03-01T10:00:20Z */
+
+static void every_spelling_gives_its_instant(void **state)
+{
+    (void)state;
+    const struct {
+        const char *text;
+        WeirTime after; /* MARCH_FIRST */
+    } cases[] = {{"2024-03-01T10:00:20Z", 0},
+                 {"2024-03-01T10:00:20.123Z", 123},
+                 {"2024-03-01 10:00:20", 0},
+                 {" 2024-03-01t10:00:20,5z ", 500},
+                 {"2024-03-01T12:00:20+02:00", 0},
+                 {"2024-03-01T04:30:20-0530", 0},
+                 {"2024-03-01 12:00:20 +02", 0},
+                 {"2024-03-01 10:00:20 UTC", 0},
+                 {"2024-03-01T10:00:20.999999999Z", 999},
+                 {"2024-03-01T10:00Z", -20000},
+                 {"2024-03-01", -36020000},
+                 {"2024-03-01-10:00", -20000},
+                 {"2024-02-29T24:00:00", -36020000},
+                 {"20240301T100020Z", 0},
+                 {"2024/3/1 10:00:20", 0},
+                 {"01.03.2024 10:00:20", 0},
+                 {"1709287220", 0},
+                 {"1709287220.25", 250},
+                 {"1.70928722E9", 0},
+                 {"1709287220001", 1},
+                 {"1709287220001999", 1},
+                 {"1709287220001999999", 1},
+                 {"2000", 2000 - MARCH_FIRST},
+                 {"-0.5", -1 - MARCH_FIRST},
+                 {"1969-12-31T23:59:59.9999Z", -1 - MARCH_FIRST}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        WeirTime time = 0;
+        const char *fault = weir_time_parse(cases[i].text, &time);
+        if (fault || time != MARCH_FIRST + cases[i].after)
+            fail_msg("%s: %s", cases[i].text, fault ? fault : "wrong instant");
+    }
+}
+
+static void what_is_no_time_says_why(void **state)
+{
+    (void)state;
+    const char *cases[][2] = {{"", "write a time"},
+                              {".", "write a time"},
+                              {"noon", "write a time"},
+                              {"10:00", "write a time"},
+                              {"2024-03-01T10:00:20Zz", "write a time"},
+                              {"2024-03-01T10:00:20+25:00", "write a time"},
+                              {"2024-03-01 10:00 PM", "write a time"},
+                              {"2023-02-29T10:00:20.000Z", "no such date"},
+                              {"2024-03-01T24:00:01Z", "no such time"},
+                              {"03/04/2024", "ambiguous"},
+                              {"3/4/24 10:00", "ambiguous"},
+                              {"03-04-2024", "ambiguous"},
+                              {"1e300", "too far"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        WeirTime time = 0;
+        const char *fault = weir_time_parse(cases[i][0], &time);
+        assert_contains(fault ? fault : cases[i][0], cases[i][1]);
+    }
+}
+
+static void the_first_number_fixes_the_unit(void **state)
+{
+    (void)state;
+    expect_told("", PREFIXES ":g" AT "1709287220 . :g { } :h" AT "5 . :h { }",
+                "1709287220000 g:; 5000 h:; ", "read as seconds");
+    expect_read("", PREFIXES ":g" AT "5 . :g { } :h" AT "1709287220 . :h { }",
+                "5 g:; 1709287220 h:; ");
+    expect_read("time-unit=us", PREFIXES ":g" AT "1709287220 . :g { }", "1709287 g:; ");
+}
+
+static WeirStatus keep_time(void *data, const WeirGraph *graph, WeirTime time, uint64_t line)
+{
+    (void)graph;
+    (void)line;
+    char text[WEIR_TIME_TEXT_SIZE];
+    weir_time_format(time, text);
+    buffer_printf(data, "%.16s ", text);
+    return WEIR_OK;
+}
+
+static void expect_utc(const char *zone, const char *lines, const char *expected)
+{
+    Buffer log = {0};
+    WeirReader *reader = weir_reader_new(
+        &(WeirReaderSink){.size = sizeof(WeirReaderSink), .data = &log, .event = keep_time});
+    assert_int_equal(weir_reader_set(reader, "timezone", zone), WEIR_OK);
+    assert_int_equal(weir_reader_set(reader, "columns", "time"), WEIR_OK);
+    assert_int_equal(weir_reader_feed(reader, lines, strlen(lines)), WEIR_OK);
+    assert_int_equal(weir_reader_finish(reader), WEIR_OK);
+    assert_string_equal(buffer_text(&log).bytes, expected);
+    weir_reader_free(reader);
+    buffer_free(&log);
+}
+
+static void a_zone_counts_for_times_that_have_none(void **state)
+{
+    (void)state;
+    expect_utc("-03:30", "2024-01-01 12:00\n2024-01-01 12:00Z",
+               "2024-01-01T15:30 2024-01-01T12:00 ");
+    expect_utc("Europe/Copenhagen", "2024-01-01 12:00\n2024-07-01 12:00",
+               "2024-01-01T11:00 2024-07-01T10:00 ");
+    /* Past the last listed change, the file's rule counts. In 2100 these are the days of change. */
+    expect_utc("Europe/Copenhagen", "2100-03-28 01:59\n2100-03-28 03:00\n2100-10-31 03:00",
+               "2100-03-28T00:59 2100-03-28T01:00 2100-10-31T02:00 ");
+    expect_utc("Australia/Sydney", "2100-01-01 12:00\n2100-07-01 12:00",
+               "2100-01-01T01:00 2100-07-01T02:00 ");
+    expect_utc("Asia/Kathmandu", "2100-01-01 12:00", "2100-01-01T06:15 ");
+}
+
+static void the_hour_that_comes_twice_is_read_in_order(void **state)
+{
+    (void)state;
+    expect_utc(
+        "Europe/Copenhagen",
+        "2024-10-27 02:10\n2024-10-27 02:50\n2024-10-27 02:10\n2024-10-27 02:50\n2024-10-27 03:10",
+        "2024-10-27T00:10 2024-10-27T00:50 2024-10-27T01:10 2024-10-27T01:50 2024-10-27T02:10 ");
+    expect_utc("Europe/Copenhagen", "2024-03-31 02:30", "2024-03-31T01:30 ");
+}
+
+#define DAY(n) " \"1970-01-0" #n "T00:00\" "
+
+static void the_property_is_the_ldes_one_the_best_known_or_the_only_one(void **state)
+{
+    (void)state;
+    expect_either("", PREFIXES ":a <http://purl.org/dc/terms/created> 9 ;" WHEN "1 .",
+                  "1: a created 9, a resultTime 1; ");
+    expect_told("", PREFIXES ":a :on \"1970-01-03\" ; :n 5 ; :t" DAY(1) ".",
+                "0: a on 1970-01-03, a n 5, a t 1970-01-01T00:00; ",
+                "times are taken from <http://e/t>");
+    expect_read("", PREFIXES ":f <https://w3id.org/ldes#timestampPath> :t . :a :t 1 ;" WHEN "9 .",
+                "1: a t 1, a resultTime 9; ");
+    expect_read(
+        "", PREFIXES ":f <https://w3id.org/ldes#timestampPath> ( :p :t ) . :a :p :i . :i :t 1 .",
+        "1: a p i, i t 1; ");
+}
+
+static void the_option_names_a_property_or_a_path(void **state)
+{
+    (void)state;
+    const char *text = PREFIXES ":a :x [ :t 1 ] ; :y [ :t 5 ] . :b :y :i ; :x [ :t 2 ] . :i :t 6 .";
+    const char *events = "5: a x _, _ t 1, a y _, _ t 5; 6: b y i, b x _, _ t 2, i t 6; ";
+    expect_read("time-property=:y/:t", text, events);
+    expect_read("time-property=<http://e/y>/<http://e/t>", text, events);
+    expect_either("time-property=http://e/t", PREFIXES ":g :t 1 ;" AT "9 . :g { }",
+                  "1 g: g generatedAtTime 9; ");
+
+    Transcript *t = transcript_new("time-property=my:t");
+    assert_int_equal(weir_reader_add_prefix(t->reader, "my", "e:"), WEIR_OK);
+    transcript_feed(t, "<e:a> <e:t> \"1\" .");
+    transcript_finish(t);
+    expect_log(t, "1: a t 1; ");
+    transcript_free(t);
+}
+
+static void with_none_or_several_the_error_lists_the_candidates(void **state)
+{
+    (void)state;
+    expect_told("", PREFIXES ":a :t" DAY(1) "; :u" DAY(2) ".", "failed",
+                "<http://e/t>, <http://e/u>: name the property with --time-property");
+    expect_told("order=whole", PREFIXES ":a :t 1 .", "failed", "--interval");
+    expect_told("time-property=:x", PREFIXES ":a" WHEN "1 .", "failed",
+                "no event has a time under <http://e/x>; the candidates are sosa:resultTime");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_spelling_gives_its_instant),
+        cmocka_unit_test(what_is_no_time_says_why),
+        cmocka_unit_test(the_first_number_fixes_the_unit),
+        cmocka_unit_test(a_zone_counts_for_times_that_have_none),
+        cmocka_unit_test(the_hour_that_comes_twice_is_read_in_order),
+        cmocka_unit_test(the_property_is_the_ldes_one_the_best_known_or_the_only_one),
+        cmocka_unit_test(the_option_names_a_property_or_a_path),
+        cmocka_unit_test(with_none_or_several_the_error_lists_the_candidates),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
