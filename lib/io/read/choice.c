@@ -16,6 +16,15 @@ void choice_reset(Choice *choice)
     choice->has_bad = false;
 }
 
+/* A time that stands alone is likely a graph's: one that is still to come, or is empty. */
+static bool is_graph_time(const Choice *choice, const Draft *draft, const Piece *piece)
+{
+    Text predicate = draft_text(draft, draft_triple(draft, piece->first)->predicate);
+    return choice->may_have_graphs && piece->end - piece->first == 1 &&
+           (text_equal(predicate, TEXT(NS_PROV "generatedAtTime")) ||
+            text_equal(predicate, TEXT(NS_PROV "atTime")));
+}
+
 WeirStatus choice_look(Choice *choice, Events *events, const Draft *draft)
 {
     Reading *reading = events->reading;
@@ -28,6 +37,8 @@ WeirStatus choice_look(Choice *choice, Events *events, const Draft *draft)
         bool goes_on = choice->seen && draft_same(draft, piece->key, piece[-1].key);
         TRY(survey_add(&choice->survey, draft, choice->seen));
         choice->has_bad |= piece->is_bad;
+        choice->has_only_graph_times =
+            (choice->has_only_graph_times || !choice->seen) && is_graph_time(choice, draft, piece);
         choice->subject_count += !goes_on && piece->key.kind == WEIR_IRI;
         choice->given_count +=
             choice->is_given && time_property_is_in(&events->property, draft, piece);
@@ -52,19 +63,12 @@ static Framing likely_framing(const Choice *choice, const Events *events)
         return asked;
     if (choice->has_delimiter)
         return FRAMING_MESSAGE;
-    return choice->graph_count ? FRAMING_GRAPH : FRAMING_SUBJECT;
+    return choice->graph_count || choice->has_only_graph_times ? FRAMING_GRAPH : FRAMING_SUBJECT;
 }
 
 static bool has_candidate(const Choice *choice)
 {
     return choice->is_given ? choice->given_count : choice->survey.candidates.count;
-}
-
-/* A time that stands alone is likely a graph's, and the graph still to come. */
-static bool awaits_graph(const Choice *choice, const Draft *draft)
-{
-    return choice->may_have_graphs && draft->graph.triples.count == 1 &&
-           text_starts_with(draft_text(draft, draft_triple(draft, 0)->predicate), TEXT(NS_PROV));
 }
 
 static bool first_graph_has_ended(const Choice *choice, const Draft *draft, bool repeats)
@@ -81,10 +85,11 @@ bool choice_is_due(const Choice *choice, const Events *events, const Draft *draf
     if (!draft->pieces.count)
         return false;
     bool ignores_times = reading_ignores_times(events->reading);
-    if (lull == INPUT_ENDS || draft->graph.text.length > MAX_TIMELESS_BYTES)
+    if (lull == INPUT_ENDS || draft_bytes(draft, draft->pieces.count) > MAX_TIMELESS_BYTES)
         return true;
     if (lull == INPUT_IS_QUIET)
-        return (ignores_times || has_candidate(choice)) && !awaits_graph(choice, draft);
+        return (ignores_times || has_candidate(choice)) &&
+               !(choice->has_only_graph_times && choice->seen == 1);
     Framing framing = likely_framing(choice, events);
     if (framing != FRAMING_GRAPH && framing != FRAMING_SUBJECT)
         return false;

@@ -12,6 +12,7 @@ typedef struct {
     bool has_delimiter;
     bool may_have_graphs;
     bool has_bad;
+    bool has_only_graph_times;
     size_t graph_count; /* runs of pieces in one named graph */
     size_t first_named;
     size_t subject_count; /* runs of pieces with one subject */

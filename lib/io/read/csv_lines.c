@@ -83,7 +83,7 @@ static bool fit_cells(Csv *csv)
 static bool is_header(const Csv *csv)
 {
     for (size_t i = 0; i < csv->cells.count; i++)
-        if (!text_equal(csv->cells.items[i], column_written(&csv->rows->columns, i)))
+        if (!text_equal(csv->cells.items[i], column_written(&csv->sheet->columns, i)))
             return false;
     return true;
 }
@@ -100,11 +100,11 @@ static WeirStatus take_record(Csv *csv)
                   "separator in quotes, and leave none out",
                   csv->splitter.cells.count, csv->splitter.cells.count == 1 ? "" : "s",
                   csv->cells.count);
-        return rows_reject(csv->rows, source, (Position){csv->record_line, 1}, cause.message);
+        return sheet_reject(csv->sheet, source, (Position){csv->record_line, 1}, cause.message);
     }
     if (is_header(csv))
         return WEIR_OK;
-    return rows_send(csv->rows, &(Record){csv->cells.items, NULL, csv->record_line, source});
+    return sheet_send(csv->sheet, &(Record){csv->cells.items, NULL, csv->record_line, source});
 }
 
 /* Rejects the open record's first line, and goes back to the line after it. */
@@ -117,7 +117,7 @@ static WeirStatus reject_first_line(Csv *csv, const char *cause, size_t fault_at
     csv->read_to = csv->record_at + source.length;
     csv->read_lines = 1;
     pass_record(csv);
-    return rows_reject(csv->rows, source, at, cause);
+    return sheet_reject(csv->sheet, source, at, cause);
 }
 
 /* A remark is skipped unless it is a whole record with a time, whose first cell starts that way. */
@@ -125,7 +125,7 @@ static bool is_skipped(Csv *csv, Split split)
 {
     if (csv->read_lines > 1 || !is_remark(record_source(csv)))
         return false;
-    size_t column = csv->rows->time_column;
+    size_t column = csv->sheet->time_column;
     if (split != SPLIT_WHOLE || !fit_cells(csv) ||
         text_starts_with(record_source(csv), TEXT("# rejected: ")) ||
         text_starts_with(record_source(csv), TEXT("# late")))
@@ -150,7 +150,7 @@ static WeirStatus read_line(Csv *csv)
     } else if (split == SPLIT_BAD) {
         return reject_first_line(csv, "a quoted cell does not end: close its quote", 0);
     } else {
-        bool is_long = record_source(csv).length > csv->rows->reading->settings.max_term_bytes;
+        bool is_long = record_source(csv).length > csv->sheet->reading->settings.max_term_bytes;
         return is_long
                    ? reject_first_line(
                          csv,
@@ -178,14 +178,14 @@ static WeirStatus set_columns(Csv *csv, const Texts *names)
     csv->cells.count = 0;
     TRY(ARRAY_RESERVE(NULL, &csv->cells, names->count));
     csv->cells.count = names->count;
-    return rows_set_columns(csv->rows, names->items, names->count);
+    return sheet_set_columns(csv->sheet, names->items, names->count);
 }
 
 /* The option is itself a line of CSV. */
 static WeirStatus take_named_columns(Csv *csv)
 {
-    Reading *reading = csv->rows->reading;
-    Buffer *line = &csv->rows->scratch;
+    Reading *reading = csv->sheet->reading;
+    Buffer *line = &csv->sheet->scratch;
     buffer_clear(line);
     append_as_utf8(line, text_of(reading->settings.columns));
     buffer_put(line, '\n');
@@ -202,7 +202,7 @@ static WeirStatus take_named_columns(Csv *csv)
 
 static WeirStatus take_header(Csv *csv, const Layout *layout)
 {
-    Reading *reading = csv->rows->reading;
+    Reading *reading = csv->sheet->reading;
     if (!layout->has_header)
         return reading_fail(reading, WEIR_BAD_DATA, (Position){1, 1},
                             "found no header above the records: name the columns with --columns, "
@@ -218,9 +218,9 @@ static WeirStatus take_header(Csv *csv, const Layout *layout)
     Split split = SPLIT_OPEN;
     while (split == SPLIT_OPEN)
         split = split_line(csv);
-    buffer_append(&csv->rows->header, record_source(csv));
+    buffer_append(&csv->sheet->header, record_source(csv));
     pass_record(csv);
-    if (split != SPLIT_WHOLE || csv->rows->header.failed)
+    if (split != SPLIT_WHOLE || csv->sheet->header.failed)
         return WEIR_NO_MEMORY;
     return set_columns(csv, &csv->splitter.cells);
 }
@@ -231,7 +231,7 @@ static WeirStatus choose_time_column(Csv *csv)
     while (csv->read_to < csv->held.length) {
         if (split_line(csv) == SPLIT_WHOLE && filled_width(&csv->splitter.cells) &&
             fit_cells(csv) && !is_header(csv)) {
-            rows_sample(csv->rows, csv->cells.items);
+            sheet_sample(csv->sheet, csv->cells.items);
             count++;
         }
     }
@@ -240,31 +240,31 @@ static WeirStatus choose_time_column(Csv *csv)
     csv->read_lines = 0;
     /* A header with no records below it needs no time. */
     bool is_empty = !count && !text_trim(text_from(buffer_text(&csv->held), csv->record_at)).length;
-    return is_empty ? WEIR_OK : rows_choose_time_column(csv->rows);
+    return is_empty ? WEIR_OK : sheet_choose_time_column(csv->sheet);
 }
 
 /* Settles the layout if the sample has `enough` rows of data; with 0, whatever it has. */
 static WeirStatus settle(Csv *csv, size_t enough)
 {
-    Rows *rows = csv->rows;
-    bool is_named = rows->reading->settings.columns;
+    Sheet *sheet = csv->sheet;
+    bool is_named = sheet->reading->settings.columns;
     Layout layout;
     if (is_named)
         TRY(take_named_columns(csv));
     TRY(layout_find(buffer_text(&csv->held), is_named ? csv->cells.count : 0, &csv->splitter,
                     &layout));
     /* Rows of words alone can be data only where no time is needed. */
-    size_t found = rows_need_time_column(rows) || !layout.rows
+    size_t found = sheet_need_time_column(sheet) || !layout.rows
                        ? layout.data_rows
                        : MAX(layout.data_rows, layout.rows - !is_named);
     if (found < enough || (!layout.width && !is_named))
         return WEIR_OK;
     if (!is_named)
         TRY(take_header(csv, &layout));
-    if (rows_need_time_column(rows))
+    if (sheet_need_time_column(sheet))
         TRY(choose_time_column(csv));
-    if (rows->mapping)
-        mapping_note_unbound(rows->mapping);
+    if (sheet->mapping)
+        mapping_note_unbound(sheet->mapping);
     csv->has_layout = true;
     return read_held(csv);
 }
@@ -279,7 +279,7 @@ WeirStatus csv_lines_add(Csv *csv, Text line)
     size_t lines = ++csv->sampled_lines;
     bool is_full = lines >= MAX_SAMPLE_LINES || csv->held.length > MAX_SAMPLE_BYTES;
     size_t enough =
-        csv->rows->reading->settings.order == ORDER_STREAM ? LIVE_SAMPLE_ROWS : SAMPLE_ROWS;
+        csv->sheet->reading->settings.order == ORDER_STREAM ? LIVE_SAMPLE_ROWS : SAMPLE_ROWS;
     /* Each try reads the whole sample, so tries grow rare as it grows. */
     bool is_due = lines <= 16 ? lines >= enough : (lines & (lines - 1)) == 0;
     return is_due                              ? settle(csv, is_full ? 0 : enough)
@@ -298,7 +298,7 @@ WeirStatus csv_lines_end(Csv *csv)
         TRY(settle(csv, 0));
     if (!csv->has_layout && text_trim(buffer_text(&csv->held)).length > 0 &&
         memchr(csv->held.bytes, '"', csv->held.length))
-        return reading_fail(csv->rows->reading, WEIR_BAD_DATA, (Position){1, 1},
+        return reading_fail(csv->sheet->reading, WEIR_BAD_DATA, (Position){1, 1},
                             "found no whole record: see that each quote is closed");
     while (csv->has_layout && csv->splitter.is_open) {
         TRY(reject_first_line(csv, "a quoted cell does not end: close its quote", 0));

@@ -4,11 +4,11 @@
 #define IO_READ_CSV_LINES_H
 
 #include "io/read/layout.h"
-#include "io/read/rows.h"
+#include "io/read/sheet.h"
 
-/* A zeroed one is ready once it has its rows. */
+/* A zeroed one is ready once it has its sheet. */
 typedef struct {
-    Rows *rows;
+    Sheet *sheet;
     Splitter splitter;
     bool has_layout;
     size_t sampled_lines;

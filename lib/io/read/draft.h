@@ -82,10 +82,11 @@ void draft_rewind(Draft *draft, DraftMark mark);
 /* O(log pieces). */
 const Piece *draft_piece_of(const Draft *draft, size_t triple);
 
-/* The bytes of text that the first `count` pieces take. */
+/* The size of the first `count` pieces: as written, or as terms if that is more. */
 static inline size_t draft_bytes(const Draft *draft, size_t count)
 {
-    return draft->pieces.items[count - 1].text_end;
+    const Piece *last = count ? &draft->pieces.items[count - 1] : NULL;
+    return last ? MAX(last->text_end, last->source_at + last->source_length) : 0;
 }
 
 /* Appends text that reads back to the pieces under `directives`, with `end` after each statement.

@@ -173,7 +173,7 @@ WeirStatus events_send(Events *events, const Draft *draft, Span pieces, StoredTe
     WeirGraph view;
     TRY(show(events, draft, draft_triples_of(draft, pieces),
              timing->is_omitted ? timing->triple : SIZE_MAX, &view));
-    view.text.length = bytes;
+    view.text.length = draft->pieces.items[pieces.end - 1].text_end;
     view.name = name;
     return reading_event(reading, &view, timing->time, draft->pieces.items[pieces.first].at.line);
 }

@@ -115,7 +115,7 @@ static WeirStatus advance(Framer *framer, Lull lull)
         if (framer->run.pieces.end < draft->pieces.count)
             return WEIR_OK;
     }
-    size_t bytes = MAX(draft->graph.text.length, draft->sources.length / 2);
+    size_t bytes = draft_bytes(draft, draft->pieces.count);
     return bytes > settings_of(framer)->max_event_bytes ? bound_open(framer) : WEIR_OK;
 }
 

@@ -20,7 +20,7 @@ static WeirStatus parse(JsonLines *json, Text line, json_object **value)
 {
     if (!json->tokener)
         json->tokener = json_tokener_new_ex(
-            (int)MIN(json->rows->reading->settings.max_nesting + 1, MAX_JSON_DEPTH));
+            (int)MIN(json->sheet->reading->settings.max_nesting + 1, MAX_JSON_DEPTH));
     if (!json->tokener)
         return WEIR_NO_MEMORY;
     json_tokener_reset(json->tokener);
@@ -80,7 +80,7 @@ static WeirStatus add_members(JsonLines *json, json_object *object, Text line)
         buffer_puts(&json->path, length ? "." : "");
         buffer_puts(&json->path, json_object_iter_peek_name(&at));
         TRY(buffer_status(&json->path));
-        if (json->spellings.length > json->rows->reading->settings.max_event_bytes)
+        if (json->spellings.length > json->sheet->reading->settings.max_event_bytes)
             return WEIR_OK;
         TRY(json_object_is_type(value, json_type_object) ? add_members(json, value, line)
                                                          : add_cell(json, value, line));
@@ -91,20 +91,20 @@ static WeirStatus add_members(JsonLines *json, json_object *object, Text line)
 /* Records mostly have the members of the one before. */
 static WeirStatus name_columns(JsonLines *json)
 {
-    const ColumnNames *columns = &json->rows->columns;
+    const ColumnNames *columns = &json->sheet->columns;
     bool is_same = columns->list.count == json->names.count;
     const char *at = buffer_text(&json->spellings).bytes;
     for (size_t i = 0; i < json->names.count; at += json->names.items[i++].length) {
         json->names.items[i].bytes = at;
         is_same = is_same && text_equal(json->names.items[i], column_written(columns, i));
     }
-    return is_same ? WEIR_OK : rows_set_columns(json->rows, json->names.items, json->names.count);
+    return is_same ? WEIR_OK : sheet_set_columns(json->sheet, json->names.items, json->names.count);
 }
 
 /* Why the cells cannot be an event, or NULL. */
 static const char *fault_of_cells(JsonLines *json)
 {
-    if (json->spellings.length > json->rows->reading->settings.max_event_bytes)
+    if (json->spellings.length > json->sheet->reading->settings.max_event_bytes)
         return "the names of the record's members are too long: raise --max-event-size";
     for (size_t i = 0; i < json->cells.count; i++)
         if (text_valid_length(json->cells.items[i]) < json->cells.items[i].length)
@@ -114,7 +114,7 @@ static const char *fault_of_cells(JsonLines *json)
 
 static WeirStatus take_object(JsonLines *json, json_object *object, Text line, uint64_t number)
 {
-    Rows *rows = json->rows;
+    Sheet *sheet = json->sheet;
     buffer_clear(&json->path);
     buffer_clear(&json->spellings);
     json->names.count = json->cells.count = json->types.count = 0;
@@ -122,15 +122,15 @@ static WeirStatus take_object(JsonLines *json, json_object *object, Text line, u
     TRY(add_members(json, object, line));
     const char *fault = fault_of_cells(json);
     if (fault)
-        return rows_reject(rows, line, (Position){number, 1}, fault);
+        return sheet_reject(sheet, line, (Position){number, 1}, fault);
     if (!filled_width(&json->cells))
         return WEIR_OK;
     TRY(name_columns(json));
-    if (rows_need_time_column(rows)) {
-        rows_sample(rows, json->cells.items);
-        TRY(rows_choose_time_column(rows));
+    if (sheet_need_time_column(sheet)) {
+        sheet_sample(sheet, json->cells.items);
+        TRY(sheet_choose_time_column(sheet));
     }
-    return rows_send(rows, &(Record){json->cells.items, json->types.items, number, line});
+    return sheet_send(sheet, &(Record){json->cells.items, json->types.items, number, line});
 }
 
 static WeirStatus reject(JsonLines *json, Text line, uint64_t number, size_t fault_at,
@@ -138,8 +138,8 @@ static WeirStatus reject(JsonLines *json, Text line, uint64_t number, size_t fau
 {
     Error cause;
     error_set(&cause, WEIR_BAD_DATA, "%s: JSON Lines has one object on each line, in UTF-8", fault);
-    return rows_reject(json->rows, line, (Position){number, column_at(line, fault_at)},
-                       cause.message);
+    return sheet_reject(json->sheet, line, (Position){number, column_at(line, fault_at)},
+                        cause.message);
 }
 
 static WeirStatus take_value(JsonLines *json, json_object *value, Text line, uint64_t number)
@@ -147,8 +147,8 @@ static WeirStatus take_value(JsonLines *json, json_object *value, Text line, uin
     enum json_tokener_error error = json_tokener_get_error(json->tokener);
     size_t end = json_tokener_get_parse_end(json->tokener);
     if (error == json_tokener_error_depth)
-        return rows_reject(json->rows, line, (Position){number, column_at(line, end)},
-                           "the record is nested too deep: raise --max-nesting");
+        return sheet_reject(json->sheet, line, (Position){number, column_at(line, end)},
+                            "the record is nested too deep: raise --max-nesting");
     if (error != json_tokener_success)
         return reject(json, line, number, end,
                       error == json_tokener_continue ? "the line ends too soon"

@@ -4,13 +4,13 @@
 #define IO_READ_JSON_LINES_H
 
 #include "io/read/cells.h"
-#include "io/read/rows.h"
+#include "io/read/sheet.h"
 
 struct json_tokener;
 
-/* A zeroed one is ready once it has its rows. */
+/* A zeroed one is ready once it has its sheet. */
 typedef struct {
-    Rows *rows;
+    Sheet *sheet;
     struct json_tokener *tokener;
     Buffer path;
     Buffer spellings; /* of the record's names, one after the other */

@@ -1,12 +1,13 @@
 #include "io/read/layout.h"
 
-#include "io/read/rows.h"
+#include "io/read/sheet.h"
 #include "io/read/sniff.h"
 
 /* One record of the sample that is not empty. */
 typedef struct {
     size_t at;
     size_t width;
+    size_t filled_width;
     size_t words; /* cells that are neither empty, numbers nor times */
     size_t numbers;
     size_t times;
@@ -31,6 +32,7 @@ static bool is_number(Text cell)
 static void count_cells(Row *row, const Texts *cells)
 {
     row->width = cells->count;
+    row->filled_width = filled_width(cells);
     for (size_t i = cells->count; i--;) {
         Text cell = cells->items[i];
         if (time_shape(cell) != SHAPE_OTHER) {
@@ -68,6 +70,12 @@ static WeirStatus read_sample(Text text, Splitter *splitter, Sample *sample)
     return WEIR_OK;
 }
 
+/* Empty cells at the end may or may not be columns. */
+static bool has_width(const Row *row, size_t width)
+{
+    return row->filled_width <= width && width <= row->width;
+}
+
 static bool is_data(const Row *row)
 {
     return !row->is_remark && (row->times || row->numbers);
@@ -78,8 +86,8 @@ static Layout weigh(const Sample *sample, char separator, size_t width)
     Layout layout = {.separator = separator, .width = width};
     for (size_t i = 0; i < sample->count; i++) {
         const Row *row = &sample->items[i];
-        layout.rows += row->width == width && !row->is_remark;
-        layout.data_rows += row->width == width && is_data(row);
+        layout.rows += has_width(row, width) && !row->is_remark;
+        layout.data_rows += has_width(row, width) && is_data(row);
     }
     return layout;
 }
@@ -115,7 +123,7 @@ static size_t first_data_row(const Sample *sample, size_t width)
     const Row *model = NULL;
     for (size_t i = 0; i < sample->count; i++) {
         const Row *row = &sample->items[i];
-        if (row->width == width && is_data(row) && (!model || row->times || !model->times))
+        if (has_width(row, width) && is_data(row) && (!model || row->times || !model->times))
             model = row;
     }
     size_t words_above = 0;
@@ -125,7 +133,7 @@ static size_t first_data_row(const Sample *sample, size_t width)
         bool has_header_below =
             next && !is_data(next) && !next->is_remark && next->words > words_above;
         if (row == model ||
-            (row->width == width && is_data(row) && !has_header_below &&
+            (has_width(row, width) && is_data(row) && !has_header_below &&
              !row->times == !model->times && row->time_column == model->time_column))
             return i;
         words_above = row->is_remark ? words_above : MAX(words_above, row->words);

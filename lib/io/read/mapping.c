@@ -103,6 +103,8 @@ static WeirStatus parse(Mapping *mapping)
     if (!mapping->is_bound)
         return WEIR_NO_MEMORY;
     visit_select(query->select, &(Visitor){.pattern = mark_in_scope, .data = mapping});
+    /* Even with no column in it, a row of parameters sets off an evaluation of its own. */
+    TRY(ARRAY_RESERVE(NULL, &mapping->parameters, 1));
     TRY(feeds_init(&mapping->feeds, &mapping->memory, &mapping->dictionary, 0));
     return start(mapping);
 }

@@ -5,7 +5,7 @@
 #include "io/read/sniff.h"
 
 struct Records {
-    Rows rows;
+    Sheet sheet;
     Csv csv;
     JsonLines json;
     InputFormat format;
@@ -20,15 +20,15 @@ WeirStatus records_new(Reading *reading, Records **made)
     Records *records = *made = memory_zeroed(NULL, 1, sizeof *records);
     if (!records)
         return WEIR_NO_MEMORY;
-    records->csv.rows = records->json.rows = &records->rows;
-    return rows_init(&records->rows, reading);
+    records->csv.sheet = records->json.sheet = &records->sheet;
+    return sheet_init(&records->sheet, reading);
 }
 
 void records_free(Records *records)
 {
     if (!records)
         return;
-    rows_free(&records->rows);
+    sheet_free(&records->sheet);
     csv_lines_free(&records->csv);
     json_lines_free(&records->json);
     buffer_free(&records->line);
@@ -49,7 +49,7 @@ WeirStatus records_begin(Records *records, InputFormat format)
     records->line_number = 1;
     records->is_too_long = records->after_cr = false;
     buffer_clear(&records->line);
-    rows_begin_file(&records->rows);
+    sheet_begin_file(&records->sheet);
     csv_lines_begin(&records->csv);
     return WEIR_OK;
 }
@@ -67,7 +67,7 @@ static WeirStatus take_line(Records *records, Text line)
 /* A line past the limit is rejected at once, and the rest of it is forgotten as it comes. */
 static WeirStatus hold(Records *records, Text part)
 {
-    size_t limit = records->rows.reading->settings.max_event_bytes;
+    size_t limit = records->sheet.reading->settings.max_event_bytes;
     if (records->is_too_long)
         return WEIR_OK;
     buffer_append(&records->line,
@@ -78,8 +78,8 @@ static WeirStatus hold(Records *records, Text part)
     Error cause;
     error_set(&cause, WEIR_LIMIT, PAST_EVENT_LIMIT, limit);
     records->is_too_long = true;
-    WeirStatus status = rows_reject(&records->rows, buffer_text(&records->line),
-                                    (Position){records->line_number, 1}, cause.message);
+    WeirStatus status = sheet_reject(&records->sheet, buffer_text(&records->line),
+                                     (Position){records->line_number, 1}, cause.message);
     buffer_clear(&records->line);
     return status;
 }

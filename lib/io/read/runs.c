@@ -86,7 +86,10 @@ static void adopt(const Run *run, const Draft *draft, const Events *events, Piec
     bad->is_adopted = true;
     bool is_between = next && draft_same(draft, name, next->key) && !run->time_follows_graph;
     if (!bad->is_line || events->framing != FRAMING_GRAPH) {
-        if (bad->key.kind == WEIR_UNBOUND && is_between)
+        /* At the end, a graph's name may have been cut short. */
+        bool is_cut = !next && run->has_time && !run->has_graph &&
+                      text_starts_with(draft_text(draft, name), draft_text(draft, bad->key));
+        if (is_cut || (bad->key.kind == WEIR_UNBOUND && is_between))
             give_to(bad, name, run->has_graph);
         return;
     }

@@ -142,7 +142,9 @@ WeirStatus subjects_advance(Subjects *subjects, Events *events, Draft *draft)
     for (;;) {
         size_t cut = 0;
         TRY(neighbours_extend(&subjects->neighbours, draft, &events->property, &cut));
-        if (!cut && draft->graph.text.length / 2 > events->reading->settings.max_event_bytes)
+        /* What has no second time yet may hold the start of the next event too. */
+        size_t bytes = draft_bytes(draft, draft->pieces.count);
+        if (!cut && bytes / 2 > events->reading->settings.max_event_bytes)
             cut = draft->pieces.count;
         if (!cut)
             return WEIR_OK;

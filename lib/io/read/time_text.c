@@ -115,15 +115,22 @@ bool time_read_offset(Text text, int32_t *offset_s)
     return !text.length && hours < 24 && minutes < 60;
 }
 
-/* In the hour that comes twice, the later pass counts once the input has come nearer to it. */
-static WeirTime instant_of_local(const TimeReader *reader, int64_t local_ms)
+/* In the hour that comes twice, the pass that is nearer to the previous time counts; but input that
+ * has reached its last pass stays there. */
+static WeirTime instant_of_local(TimeReader *reader, int64_t local_ms)
 {
     int64_t local_s = floor_div(local_ms, 1000);
     int64_t earlier = 0;
     int64_t later = 0;
     zone_instants(&reader->zone, local_s, &earlier, &later);
     int64_t previous = floor_div(reader->previous, 1000);
-    bool is_later = 2 * previous >= earlier + later && previous <= 2 * later - earlier;
+    bool is_near = previous >= 2 * earlier - later && previous <= 2 * later - earlier;
+    bool is_later = is_near && 2 * previous >= earlier + later;
+    if (earlier == later && previous != earlier)
+        reader->is_descending = earlier < previous;
+    if (is_near && reader->pass == (reader->is_descending ? 1 : 2))
+        is_later = !reader->is_descending;
+    reader->pass = earlier == later ? 0 : 1 + is_later;
     return local_ms + ((is_later ? later : earlier) - local_s) * 1000;
 }
 
@@ -136,7 +143,7 @@ static bool take_clock_mark(Text *text)
     return text->length && is_digit(text->bytes[0]);
 }
 
-static const char *read_after_date(const TimeReader *reader, Date date, Text text, WeirTime *time)
+static const char *read_after_date(TimeReader *reader, Date date, Text text, WeirTime *time)
 {
     int64_t ms = 0;
     const char *fault = take_clock_mark(&text) ? take_clock(&text, &ms) : NULL;

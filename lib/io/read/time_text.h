@@ -17,8 +17,12 @@ typedef enum {
 /* Reads the times of one input. A zeroed one is ready, and takes times with no zone as UTC. */
 typedef struct {
     Zone zone;
-    TimeUnit unit;     /* the first number fixes it */
-    WeirTime previous; /* tells the two passes of a repeated hour apart */
+    TimeUnit unit; /* the first number fixes it */
+
+    /* These tell the two passes of a repeated hour apart. */
+    WeirTime previous;
+    bool is_descending;
+    int pass; /* of the previous time: 1 or 2, or 0 outside that hour */
 } TimeReader;
 
 /* Returns NULL, or why not, in static storage. */

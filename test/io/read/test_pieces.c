@@ -68,9 +68,11 @@ static void samples_and_damaged_samples(void **state)
 static void the_shared_inputs(void **state)
 {
     (void)state;
-    const char *pattern = shared_path("cases/input/*");
-    if (!pattern)
+    const char *folder = shared_path("cases/input");
+    if (!folder)
         skip();
+    char pattern[4096];
+    (void)snprintf(pattern, sizeof pattern, "%s/*", folder);
     glob_t found;
     assert_int_equal(glob(pattern, 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {

@@ -1,6 +1,6 @@
 /* From a record's cells to its event, for CSV and JSON Lines alike. */
-#ifndef IO_READ_ROWS_H
-#define IO_READ_ROWS_H
+#ifndef IO_READ_SHEET_H
+#define IO_READ_SHEET_H
 
 #include "io/read/mapping.h"
 
@@ -32,29 +32,29 @@ typedef struct {
 
     WeirGraph event;
     Buffer scratch;
-} Rows;
+} Sheet;
 
-/* `rows` is zeroed. Whether or not this succeeds, the caller frees them. */
-WeirStatus rows_init(Rows *rows, Reading *reading);
-void rows_free(Rows *rows);
+/* `sheet` is zeroed. Whether or not this succeeds, the caller frees it. */
+WeirStatus sheet_init(Sheet *sheet, Reading *reading);
+void sheet_free(Sheet *sheet);
 
 /* Forgets the time column. */
-void rows_begin_file(Rows *rows);
+void sheet_begin_file(Sheet *sheet);
 
-WeirStatus rows_set_columns(Rows *rows, const Text *written, size_t count);
+WeirStatus sheet_set_columns(Sheet *sheet, const Text *written, size_t count);
 
-static inline bool rows_need_time_column(const Rows *rows)
+static inline bool sheet_need_time_column(const Sheet *sheet)
 {
-    return !rows->time_name.length && !reading_ignores_times(rows->reading);
+    return !sheet->time_name.length && !reading_ignores_times(sheet->reading);
 }
 
 /* The time column is the option's, else the only one in which the sampled records have date-times.
  */
-void rows_sample(Rows *rows, const Text *cells);
-WeirStatus rows_choose_time_column(Rows *rows);
+void sheet_sample(Sheet *sheet, const Text *cells);
+WeirStatus sheet_choose_time_column(Sheet *sheet);
 
-WeirStatus rows_send(Rows *rows, const Record *record);
-WeirStatus rows_reject(Rows *rows, Text source, Position at, const char *cause);
+WeirStatus sheet_send(Sheet *sheet, const Record *record);
+WeirStatus sheet_reject(Sheet *sheet, Text source, Position at, const char *cause);
 
 /* TYPE_INTEGER, TYPE_DECIMAL or TYPE_DOUBLE for a number, and else TYPE_STRING. */
 Datatype cell_type(Text cell);
