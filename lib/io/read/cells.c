@@ -1,5 +1,7 @@
 #include "io/read/cells.h"
 
+#include "io/read/sniff.h"
+
 void splitter_reset(Splitter *splitter)
 {
     if (splitter->has_parser)
@@ -77,6 +79,19 @@ Split splitter_add_line(Splitter *splitter, Text line)
         splitter->cells.items[i].bytes = at;
         at += splitter->cells.items[i].length;
     }
+    return split;
+}
+
+Split splitter_take_record(Splitter *splitter, Text *lines)
+{
+    Split split = SPLIT_OPEN;
+    Text rest = *lines;
+    for (size_t length = 0; split == SPLIT_OPEN && rest.length; rest = text_from(rest, length)) {
+        length = line_length(rest);
+        split = splitter_add_line(splitter, (Text){rest.bytes, length});
+    }
+    splitter_reset(splitter);
+    *lines = split == SPLIT_WHOLE ? rest : text_from(*lines, line_length(*lines));
     return split;
 }
 

@@ -37,6 +37,9 @@ void splitter_reset(Splitter *splitter);
 /* `line` is UTF-8, and has its end. An empty line has no cells. */
 Split splitter_add_line(Splitter *splitter, Text line);
 
+/* Takes a record off the front of whole lines; or, if that is bad or does not end, one line. */
+Split splitter_take_record(Splitter *splitter, Text *lines);
+
 /* How many cells there are, less the empty ones at the end. */
 size_t filled_width(const Texts *cells);
 

@@ -207,7 +207,7 @@ static WeirStatus take_header(Csv *csv, const Layout *layout)
         return reading_fail(reading, WEIR_BAD_DATA, (Position){1, 1},
                             "found no header above the records: name the columns with --columns, "
                             "or the format with --input-format");
-    if (layout->title_count && !is_remark(buffer_text(&csv->held)))
+    if (layout->title_count)
         reading_note(reading, "skipped %zu line%s above the header", layout->title_count,
                      layout->title_count == 1 ? "" : "s");
     while (csv->read_to < layout->header_at) {
@@ -227,20 +227,17 @@ static WeirStatus take_header(Csv *csv, const Layout *layout)
 
 static WeirStatus choose_time_column(Csv *csv)
 {
-    size_t count = 0;
-    while (csv->read_to < csv->held.length) {
-        if (split_line(csv) == SPLIT_WHOLE && filled_width(&csv->splitter.cells) &&
-            fit_cells(csv) && !is_header(csv)) {
+    size_t sampled = 0;
+    Text records = text_from(buffer_text(&csv->held), csv->record_at);
+    for (Text rest = records; rest.length;) {
+        if (splitter_take_record(&csv->splitter, &rest) == SPLIT_WHOLE &&
+            filled_width(&csv->splitter.cells) && fit_cells(csv) && !is_header(csv)) {
             sheet_sample(csv->sheet, csv->cells.items);
-            count++;
+            sampled++;
         }
     }
-    splitter_reset(&csv->splitter);
-    csv->read_to = csv->record_at;
-    csv->read_lines = 0;
-    /* A header with no records below it needs no time. */
-    bool is_empty = !count && !text_trim(text_from(buffer_text(&csv->held), csv->record_at)).length;
-    return is_empty ? WEIR_OK : sheet_choose_time_column(csv->sheet);
+    /* With no good record yet, the first one will tell. */
+    return sampled ? sheet_choose_time_column(csv->sheet) : WEIR_OK;
 }
 
 /* Settles the layout if the sample has `enough` rows of data; with 0, whatever it has. */

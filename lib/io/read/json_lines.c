@@ -126,10 +126,7 @@ static WeirStatus take_object(JsonLines *json, json_object *object, Text line, u
     if (!filled_width(&json->cells))
         return WEIR_OK;
     TRY(name_columns(json));
-    if (sheet_need_time_column(sheet)) {
-        sheet_sample(sheet, json->cells.items);
-        TRY(sheet_choose_time_column(sheet));
-    }
+
     return sheet_send(sheet, &(Record){json->cells.items, json->types.items, number, line});
 }
 

@@ -1,7 +1,6 @@
 #include "io/read/layout.h"
 
 #include "io/read/sheet.h"
-#include "io/read/sniff.h"
 
 /* One record of the sample that is not empty. */
 typedef struct {
@@ -50,12 +49,11 @@ static WeirStatus read_sample(Text text, Splitter *splitter, Sample *sample)
 {
     Row row = {0};
     sample->count = 0;
-    splitter_reset(splitter);
-    for (size_t at = 0, length = 0; (length = line_length(text_from(text, at))); at += length) {
-        Text line = {text.bytes + at, length};
-        if (!splitter->is_open)
-            row = (Row){.at = at, .follows_gap = row.follows_gap, .is_remark = is_remark(line)};
-        Split split = splitter_add_line(splitter, line);
+    for (Text rest = text; rest.length;) {
+        row = (Row){.at = text.length - rest.length,
+                    .follows_gap = row.follows_gap,
+                    .is_remark = is_remark(rest)};
+        Split split = splitter_take_record(splitter, &rest);
         if (split == SPLIT_NO_MEMORY)
             return WEIR_NO_MEMORY;
         if (split != SPLIT_WHOLE)
@@ -66,7 +64,6 @@ static WeirStatus read_sample(Text text, Splitter *splitter, Sample *sample)
             TRY(ARRAY_PUSH(NULL, sample, row));
         row.follows_gap = is_empty;
     }
-    splitter_reset(splitter);
     return WEIR_OK;
 }
 
@@ -158,9 +155,10 @@ static void find_header(const Sample *sample, Layout *layout)
             (row->words == header->words && row->follows_gap && has_rows_below &&
              end < sample->count)) {
             header = row;
-            layout->title_count = i;
         }
     }
+    for (const Row *row = sample->items; header && row < header; row++)
+        layout->title_count += !row->is_remark;
     layout->has_header = header;
     layout->header_at = header ? header->at : 0;
 }

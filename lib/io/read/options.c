@@ -3,7 +3,7 @@
 #include "io/read/reading.h"
 #include "query/parse.h"
 
-Settings settings_make(void)
+Settings reader_settings_make(void)
 {
     return (Settings){.scope = "b",
                       .max_nesting = DEFAULT_MAX_NESTING,
@@ -11,7 +11,7 @@ Settings settings_make(void)
                       .max_event_bytes = (size_t)256 << 20};
 }
 
-void settings_free(Settings *settings)
+void reader_settings_free(Settings *settings)
 {
     memory_free(settings->time_property);
     memory_free(settings->columns);

@@ -27,7 +27,7 @@ WeirReader *weir_reader_new(const WeirReaderSink *sink)
         return NULL;
     if (sink)
         memcpy(&reader->reading.sink, sink, MIN(sink->size, sizeof *sink));
-    reader->reading.settings = settings_make();
+    reader->reading.settings = reader_settings_make();
     input_init(&reader->input, &reader->reading);
     return reader;
 }

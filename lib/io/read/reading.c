@@ -8,7 +8,7 @@
 
 void reading_free(Reading *reading)
 {
-    settings_free(&reading->settings);
+    reader_settings_free(&reading->settings);
     zone_free(&reading->times.zone);
     memory_free(reading->file);
     memory_free(reading->base);

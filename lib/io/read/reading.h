@@ -83,8 +83,8 @@ typedef struct {
 } Reading;
 
 /* options.c */
-Settings settings_make(void);
-void settings_free(Settings *settings);
+Settings reader_settings_make(void);
+void reader_settings_free(Settings *settings);
 WeirStatus reading_set(Reading *reading, const char *option, const char *value);
 WeirStatus reading_add_prefix(Reading *reading, const char *name, const char *iri);
 

@@ -254,6 +254,10 @@ WeirStatus sheet_send(Sheet *sheet, const Record *record)
     Reading *reading = sheet->reading;
     WeirTime time = 0;
     Error fault;
+    if (sheet_need_time_column(sheet)) {
+        sheet_sample(sheet, record->cells);
+        TRY(sheet_choose_time_column(sheet));
+    }
     if (!is_within_limits(sheet, record, &fault) ||
         (!reading_ignores_times(reading) && !find_time(sheet, record, &time, &fault)))
         return sheet_reject(sheet, record->source, (Position){record->line, 1}, fault.message);

@@ -53,6 +53,7 @@ static inline bool sheet_need_time_column(const Sheet *sheet)
 void sheet_sample(Sheet *sheet, const Text *cells);
 WeirStatus sheet_choose_time_column(Sheet *sheet);
 
+/* If no time column has been chosen, this record is the sample. */
 WeirStatus sheet_send(Sheet *sheet, const Record *record);
 WeirStatus sheet_reject(Sheet *sheet, Text source, Position at, const char *cause);
 

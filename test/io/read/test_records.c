@@ -86,6 +86,7 @@ static void a_bad_record_costs_no_other(void **state)
                 "t,v\n" DAY ",1\n" DAY ",\"x\n" DAY ",1\n" DAY ",\"1\"\n" DAY ",\"x\"y\n" DAY
                 ",\"x\n" DAY ",1",
                 ONE "!3:1; " ONE ONE "!6:15; !7:1; " ONE);
+    expect_read("", "t,v\n" DAY ",\"x\n" DAY ",1\n", "!2:1; " ONE);
     expect_read("time-property=t",
                 "{\"t\":1}\n{\"t\":2,}\n[3]\n{\"t\":4} "
                 "x\n{\"v\":5}\n{\"t\":6,\"n\":99999999999999999999}\n{\"t\":\"\xFF\"}\n{}\n{\"v\":"
