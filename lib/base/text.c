@@ -52,16 +52,19 @@ size_t text_valid_length(Text text)
 
 size_t text_write_unsigned(char *out, uint64_t value)
 {
+#define TEN(tens)                                                                                  \
+    tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+    static const char pairs[] =
+        TEN("0") TEN("1") TEN("2") TEN("3") TEN("4") TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
+#undef TEN
     char digits[20];
     size_t start = sizeof digits;
-    for (; value >= 100; value /= 100) {
-        unsigned pair = (unsigned)(value % 100);
-        digits[--start] = (char)('0' + pair % 10);
-        digits[--start] = (char)('0' + pair / 10);
-    }
-    digits[--start] = (char)('0' + value % 10);
-    if (value >= 10)
-        digits[--start] = (char)('0' + value / 10);
+    do {
+        start -= 2;
+        memcpy(digits + start, pairs + value % 100 * 2, 2);
+        value /= 100;
+    } while (value);
+    start += digits[start] == '0';
     memcpy(out, digits + start, sizeof digits - start);
     return sizeof digits - start;
 }

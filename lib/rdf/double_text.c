@@ -51,6 +51,25 @@ static ShortestDigits shortest_by_search(double value, bool single)
     }
 }
 
+/* The numbers above `below`, up to `high`, all read back as the value. */
+typedef struct {
+    uint64_t below;
+    uint64_t high;
+    uint64_t unit;
+    ShortestDigits found;
+} Interval;
+
+/* Drops `count` digits, if a number with that many zeros at its end lies in the interval. */
+static inline void drop_digits(Interval *interval, int count, uint64_t power)
+{
+    if (interval->high / power == interval->below / power)
+        return;
+    *interval = (Interval){interval->below / power,
+                           interval->high / power,
+                           interval->unit * power,
+                           {interval->found.digits / power, interval->found.exponent + count}};
+}
+
 /* For values from 2^-14 to 2^52, 128 bits hold the value and its two rounding boundaries, scaled to
  * 17 or 18 digits, exactly. Digits then go for as long as a number lies between the boundaries. */
 static ShortestDigits shortest_in_128_bits(double value)
@@ -61,7 +80,7 @@ static ShortestDigits shortest_in_128_bits(double value)
     uint64_t fraction = bits & (((uint64_t)1 << 52) - 1);
     uint64_t quarters = (fraction | (uint64_t)1 << 52) << 2;
     int shift = 54 - binary_exponent;
-    int places = 16 - (int)floor(binary_exponent * 0.30102999566398120);
+    int places = 16 - ((binary_exponent * 1233 + 5 * 4096) / 4096 - 5); /* 1233/4096: log10(2) */
 
     UInt128 scale = (uint64_t)POWERS_OF_TEN[MIN(places, 18)];
     scale *= (uint64_t)POWERS_OF_TEN[MAX(places - 18, 0)];
@@ -70,18 +89,19 @@ static ShortestDigits shortest_in_128_bits(double value)
     uint64_t high = (uint64_t)((exact + 2 * scale - excluded) >> shift);
     uint64_t below = (uint64_t)((exact - (fraction ? 2 : 1) * scale - 1 + excluded) >> shift);
 
-    uint64_t unit = 1;
-    ShortestDigits found = {(uint64_t)(exact >> shift), -places};
-    for (; high / 10 > below / 10; high /= 10, below /= 10) {
-        found.digits /= 10;
-        found.exponent++;
-        unit *= 10;
-    }
-    UInt128 twice_rest = 2 * (exact - ((UInt128)(found.digits * unit) << shift));
-    UInt128 whole = (UInt128)unit << shift;
+    Interval interval = {below, high, 1, {(uint64_t)(exact >> shift), -places}};
+    drop_digits(&interval, 16, 10000000000000000);
+    drop_digits(&interval, 8, 100000000);
+    drop_digits(&interval, 4, 10000);
+    drop_digits(&interval, 2, 100);
+    drop_digits(&interval, 1, 10);
+
+    ShortestDigits found = interval.found;
+    UInt128 twice_rest = 2 * (exact - ((UInt128)(found.digits * interval.unit) << shift));
+    UInt128 whole = (UInt128)interval.unit << shift;
     found.digits += twice_rest > whole || (twice_rest == whole && (found.digits & 1));
-    found.digits = MIN(MAX(found.digits, below + 1), high);
-    return without_zeros(found);
+    found.digits = MIN(MAX(found.digits, interval.below + 1), interval.high);
+    return found;
 }
 
 ShortestDigits double_shortest(double value, bool single)

@@ -128,9 +128,14 @@ static void write_line(WeirWriter *writer, const Term *row)
             buffer_put(out, separator(writer));
         if (writer->places.items[i] == NOT_IN_REPORT)
             continue;
-        TermScratch scratch;
-        TermParts term = parts_of_term(row[writer->places.items[i]], &scratch);
-        put_cell(writer, out, &term);
+        Term term = row[writer->places.items[i]];
+        if (is_csv(writer)) {
+            TermScratch scratch;
+            TermParts parts = parts_of_term(term, &scratch);
+            put_cell(writer, out, &parts);
+        } else {
+            spell_term(out, term);
+        }
     }
     end_line(writer);
 }

@@ -1,6 +1,7 @@
 #include "io/write/spelling.h"
 
-#include "rdf/iri.h"
+#include "rdf/double_text.h"
+#include "rdf/vocabulary.h"
 
 static const char HEX[] = "0123456789ABCDEF";
 
@@ -34,19 +35,35 @@ static void put_hex(Buffer *out, const char *before, uint8_t byte)
     buffer_append(out, (Text){(char[]){HEX[byte >> 4], HEX[byte & 15]}, 2});
 }
 
-/* Appends the bytes that `is_plain` accepts, and returns the rest. */
-static inline Text put_plain(Buffer *out, Text text, bool (*is_plain)(uint8_t))
+/* Where a byte needs a second look. 0xC2 leads the C1 controls. */
+enum {
+    IN_STRING = 1,
+    IN_IRI = 2,
+    ANYWHERE = 3
+};
+
+#define EIGHT_CONTROLS                                                                             \
+    ANYWHERE, ANYWHERE, ANYWHERE, ANYWHERE, ANYWHERE, ANYWHERE, ANYWHERE, ANYWHERE
+
+static const uint8_t SPECIAL[256] = {
+    EIGHT_CONTROLS,   EIGHT_CONTROLS,    EIGHT_CONTROLS,    EIGHT_CONTROLS,
+    ['"'] = ANYWHERE, ['\\'] = ANYWHERE, [0x7F] = ANYWHERE, [0xC2] = ANYWHERE,
+    [' '] = IN_IRI,   ['<'] = IN_IRI,    ['>'] = IN_IRI,    ['{'] = IN_IRI,
+    ['}'] = IN_IRI,   ['|'] = IN_IRI,    ['^'] = IN_IRI,    ['`'] = IN_IRI};
+
+/* Appends the bytes up to the first that is special there, and returns the rest. */
+static inline Text put_plain(Buffer *out, Text text, unsigned where)
 {
+    const uint8_t *at = (const uint8_t *)text.bytes;
     size_t length = 0;
-    while (length < text.length && is_plain((uint8_t)text.bytes[length]))
+    while (length + 4 <= text.length && !((SPECIAL[at[length]] | SPECIAL[at[length + 1]] |
+                                           SPECIAL[at[length + 2]] | SPECIAL[at[length + 3]]) &
+                                          where))
+        length += 4;
+    while (length < text.length && !(SPECIAL[at[length]] & where))
         length++;
     buffer_append(out, (Text){text.bytes, length});
     return text_from(text, length);
-}
-
-static inline bool is_plain_in_string(uint8_t c)
-{
-    return c >= 0x20 && c != '"' && c != '\\' && c != 0x7F && c != 0xC2;
 }
 
 void spell_quoted(Buffer *out, Text text)
@@ -54,7 +71,7 @@ void spell_quoted(Buffer *out, Text text)
     static const char special[] = "\"\\\n\r\t";
     static const char escaped[] = "\"\\nrt";
     buffer_put(out, '"');
-    while ((text = put_plain(out, text, is_plain_in_string)).length) {
+    while ((text = put_plain(out, text, IN_STRING)).length) {
         const char *found = memchr(special, text.bytes[0], sizeof special - 1);
         int control = control_at(text);
         if (found)
@@ -68,16 +85,11 @@ void spell_quoted(Buffer *out, Text text)
     buffer_put(out, '"');
 }
 
-static inline bool is_plain_in_iri(uint8_t c)
-{
-    return iri_allows((char)c) && c != 0x7F && c != 0xC2;
-}
-
 /* No syntax has an escape for a character that no IRI may hold, so it is percent-encoded. */
 static void spell_full_iri(Buffer *out, Text iri)
 {
     buffer_put(out, '<');
-    while ((iri = put_plain(out, iri, is_plain_in_iri)).length) {
+    while ((iri = put_plain(out, iri, IN_IRI)).length) {
         int control = control_at(iri);
         if (control >= 0x7F)
             put_hex(out, "\\u00", (uint8_t)control);
@@ -155,6 +167,29 @@ static void spell_in_full(Buffer *out, const TermParts *term, Prefixes prefixes)
 void spell_ntriples(Buffer *out, const TermParts *term)
 {
     spell_in_full(out, term, NO_PREFIXES);
+}
+
+void spell_term(Buffer *out, Term term)
+{
+    enum {
+        MOST_BYTES = DOUBLE_TEXT_SIZE + 64
+    };
+    static const char suffix[] = "\"^^<" NS_XSD "double>";
+    char *end = term_is_inline_double(term) || term_is_inline_integer(term)
+                    ? buffer_reserve(out, MOST_BYTES)
+                    : NULL;
+    if (!end) {
+        TermScratch scratch;
+        TermParts parts = parts_of_term(term, &scratch);
+        spell_turtle(out, &parts, NO_PREFIXES);
+    } else if (term_is_inline_integer(term)) {
+        out->length += text_write_integer(end, term_inline_integer(term));
+    } else {
+        size_t length = double_write(end + 1, term_inline_double(term), false);
+        end[0] = '"';
+        memcpy(end + 1 + length, suffix, sizeof suffix);
+        out->length += length + sizeof suffix;
+    }
 }
 
 static size_t skip_digits(Text *text, bool after_sign)

@@ -28,6 +28,9 @@ void spell_ntriples(Buffer *out, const TermParts *term);
 /* With bare numbers and booleans where they read back as the same term. */
 void spell_turtle(Buffer *out, const TermParts *term, Prefixes prefixes);
 
+/* Turtle with no prefixes, and quick for the numbers that fill most reports. */
+void spell_term(Buffer *out, Term term);
+
 void spell_iri(Buffer *out, Text iri, Prefixes prefixes);
 
 /* Without "_:". Different labels stay different. */

@@ -79,6 +79,15 @@ static void test_formulas_stay_text_and_numbers_stay_numbers(void **state)
            ",'-1+A1\r\n" AT_2S ",\"a;=b\"\r\n");
 }
 
+static void test_numbers_in_tsv(void **state)
+{
+    (void)state;
+    expect(WEIR_FORMAT_TSV, "SELECT (-7 AS ?i) (1e0 / 4 AS ?d) (1e0 AS ?w)" FROM "{ WINDOW :w {} }",
+           NULL,
+           "?_time\t?i\t?d\t?w\n\"" AT_2S "\"^^<" XSD "dateTime>\t-7\t\"0.25\"^^<" XSD
+           "double>\t1e0\n");
+}
+
 static void test_queries_pool_their_columns(void **state)
 {
     (void)state;
@@ -143,6 +152,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_rows),
+        cmocka_unit_test(test_numbers_in_tsv),
         cmocka_unit_test(test_formulas_stay_text_and_numbers_stay_numbers),
         cmocka_unit_test(test_queries_pool_their_columns),
         cmocka_unit_test(test_graphs),
