@@ -61,6 +61,11 @@ WEIR_API WeirStatus weir_reader_flush(WeirReader *reader);
 /* Ends the input. In the orders whole and sort, this is where the events come out. */
 WEIR_API WeirStatus weir_reader_finish(WeirReader *reader);
 
+/* Inside the sink's `event`, in the order stream: that event's input, in the form of a reject's
+ * text, which lives until the callback returns. Else NULL, as for the rest of an event after a
+ * flush. */
+WEIR_API const char *weir_reader_event_text(WeirReader *reader, size_t *length);
+
 /* Reads a time in any spelling that a reader takes. Returns NULL, or why not, in static storage. */
 WEIR_API const char *weir_time_parse(const char *text, WeirTime *time);
 

@@ -75,6 +75,18 @@ static void write_text(Events *events, const Draft *draft, Span pieces)
         buffer_puts(out, "MESSAGE\n");
 }
 
+typedef struct {
+    Events *events;
+    const Draft *draft;
+    Span pieces;
+} Leaving;
+
+static void write_leaving(const void *data)
+{
+    const Leaving *leaving = data;
+    write_text(leaving->events, leaving->draft, leaving->pieces);
+}
+
 static const Piece *first_bad(const Draft *draft, Span pieces)
 {
     for (size_t i = pieces.first; i < pieces.end; i++)
@@ -175,7 +187,9 @@ WeirStatus events_send(Events *events, const Draft *draft, Span pieces, StoredTe
              timing->is_omitted ? timing->triple : SIZE_MAX, &view));
     view.text.length = draft->pieces.items[pieces.end - 1].text_end;
     view.name = name;
-    return reading_event(reading, &view, timing->time, draft->pieces.items[pieces.first].at.line);
+    return reading_event(
+        reading, &view, timing->time, draft->pieces.items[pieces.first].at.line,
+        (EventSource){is_rest ? NULL : write_leaving, &(Leaving){events, draft, pieces}});
 }
 
 /* What belongs to no event. */

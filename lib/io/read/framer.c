@@ -309,7 +309,7 @@ static WeirStatus send_empty_file(Reading *reading)
 {
     WeirTime time = 0;
     TRY(reading_take_turn(reading, &time));
-    return reading_event(reading, &(WeirGraph){0}, time, 1);
+    return reading_event(reading, &(WeirGraph){0}, time, 1, (EventSource){0});
 }
 
 WeirStatus framer_end_file(Framer *framer)

@@ -174,6 +174,17 @@ WeirStatus weir_reader_feed(WeirReader *reader, const void *bytes, size_t length
     return length ? stop_on(reader, feed(reader, (Text){bytes, length})) : WEIR_OK;
 }
 
+const char *weir_reader_event_text(WeirReader *reader, size_t *length)
+{
+    Reading *reading = &reader->reading;
+    if (!reading->source.write)
+        return NULL;
+    reading->source.write(reading->source.data);
+    if (length)
+        *length = reading->text.length;
+    return reading->text.failed ? NULL : buffer_text(&reading->text).bytes;
+}
+
 WeirStatus weir_reader_flush(WeirReader *reader)
 {
     TRY(require_open(reader));

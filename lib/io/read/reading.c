@@ -124,10 +124,15 @@ static WeirStatus hand_over(Reading *reading, const WeirGraph *graph, WeirTime t
     return sink->event ? sink->event(sink->data, graph, time, line) : WEIR_OK;
 }
 
-WeirStatus reading_event(Reading *reading, const WeirGraph *graph, WeirTime time, uint64_t line)
+WeirStatus reading_event(Reading *reading, const WeirGraph *graph, WeirTime time, uint64_t line,
+                         EventSource source)
 {
-    if (reading->settings.order == ORDER_STREAM)
-        return hand_over(reading, graph, time, line);
+    if (reading->settings.order == ORDER_STREAM) {
+        reading->source = source;
+        WeirStatus status = hand_over(reading, graph, time, line);
+        reading->source = (EventSource){0};
+        return status;
+    }
     if (!reading->sorter)
         reading->sorter = sorter_new(NULL, SORT_BUDGET_BYTES, NULL, NULL, &reading->error);
     SortedEvent head = {line, (uint32_t)graph->triples.count, graph->name};

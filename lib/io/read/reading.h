@@ -64,6 +64,12 @@ typedef struct {
     uint64_t column;
 } Position;
 
+/* Puts an event's input in `reading->text`, should anyone ask for it. */
+typedef struct {
+    void (*write)(const void *data);
+    const void *data;
+} EventSource;
+
 typedef struct {
     Settings settings;
     WeirReaderSink sink;
@@ -79,7 +85,8 @@ typedef struct {
     uint64_t turns; /* events that `interval` has counted */
     Sorter *sorter;
     Buffer record;
-    Buffer text; /* of the latest reject */
+    Buffer text;        /* of the latest reject */
+    EventSource source; /* of the event that the sink has now; else zeroed */
 } Reading;
 
 /* options.c */
@@ -105,7 +112,8 @@ WeirStatus reading_take_turn(Reading *reading, WeirTime *time);
 /* As time_read(), with a note if that fixed a unit. */
 const char *reading_time(Reading *reading, Text text, WeirTime *time);
 
-WeirStatus reading_event(Reading *reading, const WeirGraph *graph, WeirTime time, uint64_t line);
+WeirStatus reading_event(Reading *reading, const WeirGraph *graph, WeirTime time, uint64_t line,
+                         EventSource source);
 WeirStatus reading_triples(Reading *reading, WeirTerm name, const WeirGraph *graph);
 
 /* Lets out the events that wait to be sorted. */

@@ -196,12 +196,16 @@ static WeirStatus describe(Sheet *sheet, const Record *record)
     return WEIR_OK;
 }
 
-WeirStatus sheet_reject(Sheet *sheet, Text source, Position at, const char *cause)
+typedef struct {
+    Sheet *sheet;
+    Text source;
+} Written;
+
+static void write_record(const void *data)
 {
+    Sheet *sheet = ((const Written *)data)->sheet;
+    Text source = ((const Written *)data)->source;
     Reading *reading = sheet->reading;
-    WeirTime unused = 0;
-    if (reading_ignores_times(reading))
-        TRY(reading_take_turn(reading, &unused));
     while (source.length &&
            (source.bytes[source.length - 1] == '\n' || source.bytes[source.length - 1] == '\r'))
         source.length--;
@@ -209,7 +213,15 @@ WeirStatus sheet_reject(Sheet *sheet, Text source, Position at, const char *caus
     buffer_append(&reading->text, buffer_text(&sheet->header));
     buffer_append(&reading->text, source);
     buffer_put(&reading->text, '\n');
-    return reading_reject(reading, at, "%s", cause);
+}
+
+WeirStatus sheet_reject(Sheet *sheet, Text source, Position at, const char *cause)
+{
+    WeirTime unused = 0;
+    if (reading_ignores_times(sheet->reading))
+        TRY(reading_take_turn(sheet->reading, &unused));
+    write_record(&(Written){sheet, source});
+    return reading_reject(sheet->reading, at, "%s", cause);
 }
 
 /* True if it has a time; else `fault` says why not. */
@@ -267,5 +279,6 @@ WeirStatus sheet_send(Sheet *sheet, const Record *record)
     weir_graph_clear(&sheet->event);
     TRY(sheet->mapping ? mapping_apply(sheet->mapping, record->cells, time, &sheet->event)
                        : describe(sheet, record));
-    return reading_event(reading, &sheet->event, time, record->line);
+    return reading_event(reading, &sheet->event, time, record->line,
+                         (EventSource){write_record, &(Written){sheet, record->source}});
 }

@@ -131,6 +131,21 @@ static void a_reject_keeps_its_meaning_when_a_prefix_or_the_base_changes(void **
                   "1: b p 1, b resultTime 1; ");
 }
 
+static void an_events_text_reads_back_too(void **state)
+{
+    (void)state;
+    const char *texts[] = {NQ_EVENT(1) NQ_EVENT(2),
+                           PREFIXES ":a :r [ :v 1 ] ;" WHEN "1 . :b" WHEN "2 .",
+                           "Title\n\nt;v\n2024-01-01;1,5\n2024-01-02;2"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        Transcript *t = transcript_of("", texts[i]);
+        assert_true(t->log.length > 0);
+        expect_read("", buffer_text(&t->accepted).bytes, buffer_text(&t->log).bytes);
+        assert_null(weir_reader_event_text(t->reader, NULL));
+        transcript_free(t);
+    }
+}
+
 static void limits_are_refused_by_name(void **state)
 {
     (void)state;
@@ -192,6 +207,7 @@ int main(void)
         cmocka_unit_test(a_message_names_the_place_and_the_remedy),
         cmocka_unit_test(rejects_can_be_mended_and_read_again),
         cmocka_unit_test(a_reject_keeps_its_meaning_when_a_prefix_or_the_base_changes),
+        cmocka_unit_test(an_events_text_reads_back_too),
         cmocka_unit_test(limits_are_refused_by_name),
         cmocka_unit_test(with_nowhere_to_reject_the_reader_stops),
         cmocka_unit_test(wrong_options_are_refused),

@@ -34,6 +34,9 @@ static WeirStatus log_graph(Transcript *transcript, WeirTerm name, const WeirGra
 static WeirStatus log_event(void *data, const WeirGraph *graph, WeirTime time, uint64_t line)
 {
     Transcript *transcript = data;
+    Text text = {NULL, 0};
+    text.bytes = weir_reader_event_text(transcript->reader, &text.length);
+    buffer_append(&transcript->accepted, text);
     buffer_printf(&transcript->log, "%" PRId64, time);
     if (transcript->in_full)
         buffer_printf(&transcript->log, "@%" PRIu64, line);
@@ -82,6 +85,7 @@ void transcript_free(Transcript *transcript)
     buffer_free(&transcript->log);
     buffer_free(&transcript->messages);
     buffer_free(&transcript->rejected);
+    buffer_free(&transcript->accepted);
     memory_free(transcript);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     Buffer log;
     Buffer messages; /* of rejects, notes and the failure, a line each */
     Buffer rejected; /* the rejects' texts */
+    Buffer accepted; /* the events' texts */
 } Transcript;
 
 Transcript *transcript_new(const char *options);
