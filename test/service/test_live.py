@@ -60,6 +60,13 @@ class ServerSentEvents(ServiceTest):
                 service = self.serve("--state", state)
         service.refusal(400, "GET", "/queries/q/results?last-event-id=x", headers=FOLLOW)
 
+    def test_large_reports_follow_each_other_with_no_heartbeat_between(self):
+        service = self.serve_stream()
+        service.post(*((second * 1000, f":a :v '{second:300000}'") for second in range(4)))
+        events = self.follow(service, "/queries/q/results", after=0)
+        starts = [events.response.readline()[:4] for _ in range(9)]
+        self.assertEqual(starts, [b"id: ", b"data", b"\n"] * 3)
+
     def test_a_burst_past_the_history_reaches_a_subscriber_whole(self):
         counting = select("(COUNT(*) AS ?v)", "RANGE 1ms")
         service = self.serve_stream("--max-history", "10K", query=counting)

@@ -48,7 +48,9 @@ class Queries(ServiceTest):
         self.assertIn("/streams/s>", warning)
         service.ask("PUT", "/streams/s")
         service.post((1, ":a :v 1"), (1000, ":a :v 2"))
-        self.assertEqual(column(service.get("/queries/q/results")), ["1"])
+        for accept in "application/sparql-results+json", "*/*", "image/png":
+            latest = service.ask("GET", "/queries/q/results", headers={"Accept": accept})
+            self.assertEqual(column(latest.json), ["1"])
 
     def test_pause_and_restart(self):
         service = self.serve_stream()

@@ -257,7 +257,8 @@ bool connection_write(Connection *connection)
         subscriber_fill(connection);
     if (connection->stage == STAGE_DEAD || (connection->out.length && !write_some(connection)))
         return false;
-    if (connection->out.length || lws_partial_buffered(connection->socket)) {
+    if (connection->out.length || lws_partial_buffered(connection->socket) ||
+        (connection->stage == STAGE_FOLLOWING && subscriber_has_more(connection))) {
         connection_want_to_write(connection);
     } else if (connection->stage == STAGE_CLOSING) {
         return false;

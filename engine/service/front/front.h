@@ -120,6 +120,7 @@ void follow_results(Connection *connection, Exchange *exchange);
 
 Subscriber *subscriber_new(Connection *connection, Card *card, Message *after);
 void subscriber_free(Connection *connection);
+bool subscriber_has_more(const Connection *connection);
 void subscriber_fill(Connection *connection);
 void subscriber_read(Connection *connection, Unread *unread);
 void subscriber_take_answer(Connection *connection, const Exchange *exchange);

@@ -68,9 +68,9 @@ void latest_answer(Exchange *exchange, const Card *card)
     static const char *const row_types[] = {TYPE_JSON, TYPE_RESULTS_JSON, NULL};
     const Message *report = card->feed.newest;
     bool is_graph = string_is(get_string(card->about, "form"), "graph");
-    const char *type = exchange_negotiate(exchange, is_graph ? graph_types : row_types);
+    const char *type = exchange_best_type(exchange, is_graph ? graph_types : row_types);
     if (!type)
-        return;
+        type = TYPE_JSON;
     if (!report->id) {
         exchange_answer(exchange, 204, NULL);
         return;

@@ -91,14 +91,19 @@ static void write_data(Connection *connection, const char *text, size_t length)
     bytes_add_string(&connection->out, "\n\n");
 }
 
+bool subscriber_has_more(const Connection *connection)
+{
+    const Subscriber *subscriber = connection->subscriber;
+    return (subscriber->last_sent && subscriber->last_sent->next) ||
+           (subscriber->farewell && !connection->submitted);
+}
+
 void subscriber_fill(Connection *connection)
 {
     Subscriber *subscriber = connection->subscriber;
     while (subscriber->last_sent && subscriber->last_sent->next) {
-        if (connection->out.length >= FILL_BYTES) {
-            connection_want_to_write(connection);
+        if (connection->out.length >= FILL_BYTES)
             return;
-        }
         message_advance(&subscriber->last_sent);
         const Message *message = subscriber->last_sent;
         if (message->id && !subscriber->is_socket)
