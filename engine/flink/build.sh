@@ -17,8 +17,8 @@ fi
 flink=$("$here/find-flink.sh")
 [ -e "$build/build.ninja" ] || meson setup "$build" "$root" --buildtype=release >&2
 build=$(cd "$build" && pwd)
-ninja -C "$build" --quiet libweir.a libweir.so >&2 ||
-    ninja -C "$build" >&2
+meson compile -C "$build" weir:static_library weir:shared_library >"$build/flink-build.log" ||
+    { cat "$build/flink-build.log" >&2 && exit 1; }
 
 # What libweir.so links to is what libweir.a needs.
 libraries=$(readelf -d "$build/libweir.so" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/-l:\1/p')
