@@ -1,0 +1,18 @@
+#!/bin/sh
+# Tests the Flink operator on a cluster of two TaskManagers on loopback, which it starts and stops.
+#
+#   test/flink.sh [BUILD [TEST...]]
+#
+# BUILD is a meson build folder without sanitizers; build/ by default. It needs a JDK, and installs
+# Flink with micromamba unless FLINK_HOME is set.
+set -eu
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+build=${1:-$root/build}
+[ $# -eq 0 ] || shift
+
+CFLAGS="${CFLAGS:-} -Werror" "$root/engine/flink/build.sh" "$build" >/dev/null
+meson compile -C "$build" weir:executable
+WEIR_BUILD=$(cd "$build" && pwd)
+export WEIR_BUILD PYTHONDONTWRITEBYTECODE=1
+exec python3 "$root/test/flink/test_cluster.py" "$@"
