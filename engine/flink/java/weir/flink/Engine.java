@@ -114,6 +114,7 @@ final class Engine implements AutoCloseable {
   }
 
   long oldestNeeded() {
+    flush();
     return oldestNeeded(handle);
   }
 
