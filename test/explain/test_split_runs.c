@@ -103,6 +103,8 @@ static const char *const grammar[] = {
     "O{ @P } UNION { @P }",
     "O{ SELECT ?s (@A AS ?u) { WINDOW @W { ?o :by ?s ; :v ?v } } GROUP BY ?s }",
     "O{ SELECT @D @V { @G } @L }",
+    "O{ ?t :in ?r MINUS { WINDOW @W { ?p :by ?t } } }",
+    "O{ ?t :in ?r FILTER NOT EXISTS { WINDOW @W { ?p :by ?t } } }",
     "OVALUES ?v { 0 1 UNDEF }",
     "OWINDOW ?w { ?o :by ?s }",
     "W:a",
