@@ -86,7 +86,9 @@ def main() -> None:
         cluster = Cluster(args.build, Path(folder))
         try:
             cluster.start(1, [], [Path(__file__).resolve().with_name("Hop.java")])
-            print("| Job | Parallelism | First run | Median of the rest | Range | Events a CPU second |")
+            print(
+                "| Job | Parallelism | First run | Median of the rest | Range | Events a CPU second |"
+            )
             print("|---|--:|--:|--:|--:|--:|")
             for parallelism in args.parallelism:
                 for name, (first, *rest) in measure(cluster, parallelism, args.rounds).items():
