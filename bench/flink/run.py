@@ -87,7 +87,7 @@ def main() -> None:
         try:
             cluster.start(1, [], [Path(__file__).resolve().with_name("Hop.java")])
             print(
-                "| Job | Parallelism | First run | Median of the rest | Range | Events a CPU second |"
+                "| Job | Parallelism | First run | Later runs | Range | Events a CPU second |"
             )
             print("|---|--:|--:|--:|--:|--:|")
             for parallelism in args.parallelism:

@@ -45,11 +45,12 @@ WeirStatus weir_query_check_split(WeirQuery *query, const char *property, bool *
 {
     *splits = false;
     WeirStatus status = begin(query);
-    if (status == WEIR_OK && (!property || !*property || !term_view_is_valid(weir_iri(property))))
+    Text iri = text_of(property ? property : "");
+    if (status == WEIR_OK && (!iri.length || text_valid_length(iri) < iri.length))
         status = error_set(&query->engine->error, WEIR_BAD_ARGUMENT,
                            "the key property is missing, or not UTF-8");
     if (status == WEIR_OK)
-        status = print_split(&query->text, query, text_of(property), splits);
+        status = print_split(&query->text, query, iri, splits);
     return hand_out(query, status, text);
 }
 

@@ -104,7 +104,7 @@ class Cluster:
             self._java(f"worker{i}", self.flink, *worker_flags, worker, *options, *own)
         self._start_client([Path(__file__).with_name("Client.java"), *jobs])
         self.address = f"{LOOPBACK}:{self._logged_port('Rest endpoint listening at ')}"
-        wait_for("the TaskManagers", lambda: self.rest("/overview")["taskmanagers"] == workers)
+        wait_for("the workers", lambda: len(self.rest("/taskmanagers")["taskmanagers"]) == workers)
 
     def stop(self) -> None:
         for name in list(self.processes):
@@ -186,7 +186,8 @@ class Cluster:
         request = {"drain": drain, "targetDirectory": (self.folder / "savepoints").as_uri()}
         trigger = self.rest(f"/jobs/{job}/stop", request)["request-id"]
         status = f"/jobs/{job}/savepoints/{trigger}"
-        outcome = wait_for("the savepoint", lambda: self.rest(status).get("operation"))
+        wait_for("the savepoint", lambda: bool(self.rest(status).get("operation")))
+        outcome = self.rest(status)["operation"]
         if "location" not in outcome:
             raise RuntimeError(outcome["failure-cause"]["stack-trace"])
         self.finish(job)
