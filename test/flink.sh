@@ -14,5 +14,5 @@ build=${1:-$root/build}
 CFLAGS="${CFLAGS:-} -Werror" "$root/engine/flink/build.sh" "$build" >/dev/null
 meson compile -C "$build" weir:executable
 WEIR_BUILD=$(cd "$build" && pwd)
-export WEIR_BUILD PYTHONDONTWRITEBYTECODE=1
+export WEIR_BUILD PYTHONPATH="$root/bench" PYTHONDONTWRITEBYTECODE=1
 exec python3 "$root/test/flink/test_cluster.py" "$@"

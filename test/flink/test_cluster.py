@@ -10,10 +10,10 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
-from cluster import QUICK_START, ROOT, Cluster, Refused, output_of, wait_for
+from flink_cluster import QUICK_START, ROOT, Cluster, Refused, output_of, wait_for
 
 BUILD = Path(os.environ["WEIR_BUILD"])
-WEIR = BUILD / "weir"
+WEIR = BUILD / "engine/cli/weir"
 QUERIES = ROOT / "bench/queries"
 KEY = ["--key", "sosa:madeBySensor"]
 SOSA = "http://www.w3.org/ns/sosa/"

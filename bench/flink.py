@@ -17,9 +17,7 @@ import tempfile
 from datetime import datetime
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "test/flink"))
-
-from cluster import ROOT, Cluster, output_of  # noqa: E402
+from flink_cluster import ROOT, Cluster, output_of
 
 READING = re.compile(r'BySensor :(\w+) .* "([\d.]+)"\^\^xsd:double .* "(\S+)"\^\^xsd:dateTime')
 JOBS = [("Flink SQL, CSV", "Hop", "csv"), ("Weir, N-Quads", "Client", "nq")]
@@ -85,7 +83,7 @@ def main() -> None:
         write_csv(Path(folder))
         cluster = Cluster(args.build, Path(folder))
         try:
-            cluster.start(1, [], [Path(__file__).resolve().with_name("Hop.java")])
+            cluster.start(1, [], [ROOT / "bench/flink.java"])
             print(
                 "| Job | Parallelism | First run | Later runs | Range | Events a CPU second |"
             )

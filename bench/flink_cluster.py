@@ -1,4 +1,4 @@
-"""A Flink cluster on loopback, and a client JVM for it.
+"""A Flink cluster on loopback, and a client JVM for it, for bench/flink.py and test/flink.sh.
 
 The system picks every port, and the logs say which, so nothing here can reach another's cluster.
 The JVMs run under nice, and the kernel ends them if this process dies.
@@ -13,7 +13,7 @@ import urllib.request
 from pathlib import Path
 from typing import Any, Callable, Optional, Sequence, TypeVar, Union
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 LOOPBACK = "127.0.0.1"
 PATIENCE_S = 240
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
@@ -102,7 +102,7 @@ class Cluster:
             own = [f"-Djobmanager.rpc.port={port}", f"-Dtaskmanager.resource-id=worker{i}"]
             worker = runtime + "taskexecutor.TaskManagerRunner"
             self._java(f"worker{i}", self.flink, *worker_flags, worker, *options, *own)
-        self._start_client([Path(__file__).with_name("Client.java"), *jobs])
+        self._start_client([ROOT / "test/flink/Client.java", *jobs])
         self.address = f"{LOOPBACK}:{self._logged_port('Rest endpoint listening at ')}"
         wait_for("the workers", lambda: len(self.rest("/taskmanagers")["taskmanagers"]) == workers)
 
