@@ -13,6 +13,14 @@ build=${1:-$root/build}
 
 CFLAGS="${CFLAGS:-} -Werror" "$root/engine/flink/build.sh" "$build" >/dev/null
 meson compile -C "$build" weir:executable
+
+# Only this build makes the JNI headers, so the native code is linted here.
+if command -v clang-tidy >/dev/null; then
+    jdk=$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")
+    clang-tidy --quiet "$root"/engine/flink/jni/*.c -- -std=c11 -D_GNU_SOURCE -I"$root/include" \
+        -isystem "$build/flink/include" -isystem "$jdk/include" -isystem "$jdk/include/linux"
+fi
+
 WEIR_BUILD=$(cd "$build" && pwd)
 export WEIR_BUILD PYTHONPATH="$root/bench" PYTHONDONTWRITEBYTECODE=1
 exec python3 "$root/test/flink/test_cluster.py" "$@"
