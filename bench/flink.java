@@ -1,10 +1,9 @@
 package weir.flink;
 
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.fs.Path;
-import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
 /** The query `average` in Flink SQL: CSV in, CSV files out, with the ready job's settings. */
 final class Hop {
@@ -28,11 +27,9 @@ final class Hop {
 
   static JobClient submit(String[] line) throws Exception {
     JobArguments arguments = new JobArguments(line);
-    Configuration config = arguments.configuration();
-    config.setString("parallelism.default", Integer.toString(arguments.parallelism()));
-    config.setString("table.local-time-zone", "UTC");
-    TableEnvironment tables = TableEnvironment.create(
-        EnvironmentSettings.newInstance().withConfiguration(config).build());
+    TableEnvironment tables = StreamTableEnvironment.create(
+        arguments.environment().setParallelism(arguments.parallelism()));
+    tables.getConfig().set("table.local-time-zone", "UTC");
     tables.executeSql(READINGS + inFiles(JobArguments.path(arguments.text("stream"))));
     tables.executeSql(REPORTS + inFiles(arguments.folder("reports")));
     return tables.executeSql(AVERAGE).getJobClient().orElseThrow();

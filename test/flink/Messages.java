@@ -18,9 +18,7 @@ final class Messages {
   static JobClient submit(String[] line) throws Exception {
     JobArguments arguments = new JobArguments(line);
     Query query = arguments.query();
-    StreamExecutionEnvironment environment =
-        StreamExecutionEnvironment.getExecutionEnvironment(arguments.configuration())
-            .setParallelism(1);
+    StreamExecutionEnvironment environment = arguments.environment().setParallelism(1);
     List<byte[]> messages = Files.readAllLines(java.nio.file.Path.of(arguments.text("stream")))
                                 .stream()
                                 .map(text -> text.getBytes(UTF_8))

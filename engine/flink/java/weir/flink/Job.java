@@ -67,8 +67,7 @@ public final class Job {
       throw new WeirException(arguments.text("output")
           + " holds the output of an earlier job: name a new folder, or go on with --restore");
     }
-    StreamExecutionEnvironment environment =
-        StreamExecutionEnvironment.getExecutionEnvironment(arguments.configuration());
+    StreamExecutionEnvironment environment = arguments.environment();
     int parallelism = arguments.parallelism();
     environment.setRuntimeMode(RuntimeExecutionMode.STREAMING).setParallelism(parallelism);
 

@@ -23,6 +23,8 @@ import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The ready job's command line. Options that `weir run` has too mean the same here. */
 final class JobArguments {
@@ -175,8 +177,21 @@ final class JobArguments {
         .orElseThrow(() -> new ParseException("--format takes tsv, csv, json or nquads"));
   }
 
+  /** Left to itself, Flink would start a cluster inside this process. */
+  StreamExecutionEnvironment environment() throws IOException, ParseException {
+    if (has("cluster")) {
+      return new StreamExecutionEnvironment(configuration());
+    }
+    StreamExecutionEnvironment given =
+        StreamExecutionEnvironment.getExecutionEnvironment(configuration());
+    if (given instanceof LocalStreamEnvironment) {
+      throw new ParseException("give the cluster's REST address with --cluster HOST:PORT");
+    }
+    return given;
+  }
+
   /** The job's own defaults, and then the user's settings over them. */
-  Configuration configuration() throws IOException, ParseException {
+  private Configuration configuration() throws IOException, ParseException {
     Configuration config = new Configuration();
     config.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10));
     config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, folder("checkpoints").toString());
