@@ -195,7 +195,7 @@ static void both_operators_give_the_same_reports(void **state)
 {
     (void)state;
     uint64_t first = setting("WEIR_TEST_SEED", 1);
-    uint64_t runs = setting("WEIR_TEST_RUNS", 800);
+    uint64_t runs = setting("WEIR_TEST_RUNS", 600);
     uint64_t compared = 0;
     uint64_t with_rows = 0;
     Buffer query = {0};

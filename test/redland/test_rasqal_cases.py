@@ -10,9 +10,6 @@ SHARED = Path(os.environ["WEIR_SHARED"])
 WEIR = Path(os.environ["WEIR_BUILD"]) / "engine/cli/weir"
 SKIPPED = 77
 
-# input/ and files/ try the readers, which come before either operator.
-GROUPS = ["windows/", "real/", "operators/", "policies/", "dialects/"]
-
 # The cases that it may refuse, and what the message must name.
 REFUSED = {
     "windows/window-variable": "WINDOW with a variable",
@@ -40,7 +37,7 @@ def main():
     if not (SHARED / "check.py").exists():
         print(f"{SHARED} is absent")
         return 1 if os.environ.get("CI") else SKIPPED
-    command = [sys.executable, SHARED / "check.py", WEIR, *GROUPS, "--", "--r2r", "rasqal"]
+    command = [sys.executable, SHARED / "check.py", WEIR, "--", "--r2r", "rasqal"]
     output = subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout
     failures = re.findall(r"^FAIL (\S+): (.*)", output, re.MULTILINE)
     wrong = [f"{name}: {why}" for name, why in failures if not is_refusal(name, why)]
