@@ -21,7 +21,8 @@ void csv_lines_begin(Csv *csv)
 {
     splitter_reset(&csv->splitter);
     buffer_clear(&csv->held);
-    csv->has_layout = false;
+    csv->has_layout = csv->has_decimal_comma = csv->has_point_in_doubt = csv->has_noted_doubt =
+        false;
     csv->sampled_lines = csv->record_at = csv->read_to = csv->read_lines = 0;
     csv->record_line = 1;
 }
@@ -49,20 +50,24 @@ static Split split_line(Csv *csv)
     return splitter_add_line(&csv->splitter, line);
 }
 
-/* 21,5 becomes 21.5, and 1.234,5 becomes 1234.5. The cell's bytes are the splitter's. */
-static void mend_decimal_comma(Text *cell)
+/* The cell's bytes are the splitter's, and may be changed. */
+static void respell_number(Csv *csv, Text *cell)
 {
-    char *bytes = (char *)cell->bytes;
-    const char *comma = memchr(bytes, ',', cell->length);
-    char number[64];
-    size_t length = 0;
-    if (!comma || comma == bytes + cell->length - 1 || cell->length > sizeof number)
+    bool decimal_comma = csv->splitter.separator == ';';
+    bool had_comma = decimal_comma && memchr(cell->bytes, ',', cell->length);
+    csv->has_point_in_doubt |= decimal_comma && numeral_may_be_thousands(*cell);
+    cell->length = numeral_respell((char *)cell->bytes, cell->length, decimal_comma);
+    csv->has_decimal_comma |= had_comma && !memchr(cell->bytes, ',', cell->length);
+}
+
+static void note_doubt(Csv *csv)
+{
+    if (csv->has_noted_doubt || !csv->has_decimal_comma || !csv->has_point_in_doubt)
         return;
-    for (const char *at = bytes; at < bytes + cell->length; at++)
-        if (*at != '.' || at == bytes || at > comma || (comma - at) % 4)
-            number[length++] = (char)(at == comma ? '.' : *at);
-    if (cell_type((Text){number, length}) != TYPE_STRING)
-        *cell = (Text){memcpy(bytes, number, length), length};
+    csv->has_noted_doubt = true;
+    reading_note(csv->sheet->reading,
+                 "it has decimal commas, and also numbers such as 1.234, which are read as "
+                 "fractions: if those are thousands, save it without their points");
 }
 
 /* Fills `csv->cells` with one cell for each column. False if the record has too few or too many. */
@@ -73,8 +78,7 @@ static bool fit_cells(Csv *csv)
         return false;
     for (size_t i = 0; i < csv->cells.count; i++) {
         csv->cells.items[i] = i < cells->count ? cells->items[i] : TEXT("");
-        if (csv->splitter.separator == ';')
-            mend_decimal_comma(&csv->cells.items[i]);
+        respell_number(csv, &csv->cells.items[i]);
     }
     return true;
 }
@@ -104,6 +108,7 @@ static WeirStatus take_record(Csv *csv)
     }
     if (is_header(csv))
         return WEIR_OK;
+    note_doubt(csv);
     return sheet_send(csv->sheet, &(Record){csv->cells.items, NULL, csv->record_line, source});
 }
 
@@ -204,7 +209,7 @@ static WeirStatus take_header(Csv *csv, const Layout *layout)
 {
     Reading *reading = csv->sheet->reading;
     if (!layout->has_header)
-        return reading_fail(reading, WEIR_BAD_DATA, (Position){1, 1},
+        return reading_fail(reading, WEIR_BAD_DATA, (Position){csv->record_line, 1},
                             "found no header above the records: name the columns with --columns, "
                             "or the format with --input-format");
     if (layout->title_count)
@@ -240,6 +245,18 @@ static WeirStatus choose_time_column(Csv *csv)
     return sampled ? sheet_choose_time_column(csv->sheet) : WEIR_OK;
 }
 
+/* For a sample that has no record, which is so only if its rows are empty or bad. */
+static WeirStatus forget_sample(Csv *csv)
+{
+    Text sample = buffer_text(&csv->held);
+    if (sample.length > strspn(sample.bytes, "\t\n ;|,"))
+        return reading_fail(csv->sheet->reading, WEIR_BAD_DATA, (Position){csv->record_line, 1},
+                            "found no whole record: see that each quote is closed");
+    csv->record_line += csv->sampled_lines;
+    csv->sampled_lines = csv->held.length = 0;
+    return WEIR_OK;
+}
+
 /* Settles the layout if the sample has `enough` rows of data; with 0, whatever it has. */
 static WeirStatus settle(Csv *csv, size_t enough)
 {
@@ -254,8 +271,10 @@ static WeirStatus settle(Csv *csv, size_t enough)
     size_t found = sheet_need_time_column(sheet) || !layout.rows
                        ? layout.data_rows
                        : MAX(layout.data_rows, layout.rows - !is_named);
-    if (found < enough || (!layout.width && !is_named))
+    if (found < enough)
         return WEIR_OK;
+    if (!layout.width)
+        return forget_sample(csv);
     if (!is_named)
         TRY(take_header(csv, &layout));
     if (sheet_need_time_column(sheet))
@@ -279,9 +298,7 @@ WeirStatus csv_lines_add(Csv *csv, Text line)
         csv->sheet->reading->settings.order == ORDER_STREAM ? LIVE_SAMPLE_ROWS : SAMPLE_ROWS;
     /* Each try reads the whole sample, so tries grow rare as it grows. */
     bool is_due = lines <= 16 ? lines >= enough : (lines & (lines - 1)) == 0;
-    return is_due                              ? settle(csv, is_full ? 0 : enough)
-           : is_full && text_trim(line).length ? settle(csv, 0)
-                                               : WEIR_OK;
+    return is_due || is_full ? settle(csv, is_full ? 0 : enough) : WEIR_OK;
 }
 
 WeirStatus csv_lines_flush(Csv *csv)
@@ -293,10 +310,7 @@ WeirStatus csv_lines_end(Csv *csv)
 {
     if (!csv->has_layout)
         TRY(settle(csv, 0));
-    if (!csv->has_layout && text_trim(buffer_text(&csv->held)).length > 0 &&
-        memchr(csv->held.bytes, '"', csv->held.length))
-        return reading_fail(csv->sheet->reading, WEIR_BAD_DATA, (Position){1, 1},
-                            "found no whole record: see that each quote is closed");
+
     while (csv->has_layout && csv->splitter.is_open) {
         TRY(reject_first_line(csv, "a quoted cell does not end: close its quote", 0));
         TRY(read_held(csv));

@@ -19,6 +19,9 @@ typedef struct {
     uint64_t record_line;
     uint64_t read_lines; /* of the open record */
     Texts cells;
+    bool has_decimal_comma;
+    bool has_point_in_doubt;
+    bool has_noted_doubt;
 } Csv;
 
 void csv_lines_free(Csv *csv);

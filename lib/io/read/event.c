@@ -119,14 +119,14 @@ static Position position_of(const Draft *draft, const Piece *piece, Text value)
 static WeirStatus reject_untimed(Events *events, Position at)
 {
     Buffer property = {0};
+    buffer_puts(&property, events->property.step_count ? " under " : "");
     time_property_show(&property, events->reading, &events->property);
     WeirStatus status =
-        property.failed
-            ? WEIR_NO_MEMORY
-            : reading_reject(events->reading, at,
-                             "the event has no time under %.*s: give it one, or name another "
-                             "property with --time-property",
-                             TEXT_SHOWN(buffer_text(&property)));
+        property.failed ? WEIR_NO_MEMORY
+                        : reading_reject(events->reading, at,
+                                         "the event has no time%.*s: give it one, or name another "
+                                         "property with --time-property",
+                                         TEXT_SHOWN(buffer_text(&property)));
     buffer_free(&property);
     return status;
 }

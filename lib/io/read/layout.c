@@ -1,6 +1,7 @@
 #include "io/read/layout.h"
 
-#include "io/read/sheet.h"
+#include "io/read/numerals.h"
+#include "io/read/time_text.h"
 
 /* One record of the sample that is not empty. */
 typedef struct {

@@ -13,6 +13,7 @@ library_sources += files(
   'mapping.c',
   'names.c',
   'neighbours.c',
+  'numerals.c',
   'options.c',
   'owners.c',
   'reader.c',

@@ -1,6 +1,12 @@
 #include "io/read/sheet.h"
 
+#include <inttypes.h>
+
 #define NS_COLUMN "urn:weir:column:"
+
+enum {
+    MAX_MIXED_NOTES = 5
+};
 
 WeirStatus sheet_init(Sheet *sheet, Reading *reading)
 {
@@ -144,35 +150,6 @@ WeirStatus sheet_choose_time_column(Sheet *sheet)
 
 /* Events. */
 
-static size_t skip_digits(Text text, size_t *at)
-{
-    size_t start = *at;
-    while (*at < text.length && is_digit(text.bytes[*at]))
-        ++*at;
-    return *at - start;
-}
-
-static bool skip_either(Text text, size_t *at, char one, char other)
-{
-    bool found = *at < text.length && (text.bytes[*at] == one || text.bytes[*at] == other);
-    *at += found;
-    return found;
-}
-
-Datatype cell_type(Text cell)
-{
-    size_t at = 0;
-    skip_either(cell, &at, '-', '+');
-    size_t digits = skip_digits(cell, &at);
-    Datatype type = skip_either(cell, &at, '.', '.') ? TYPE_DECIMAL : TYPE_INTEGER;
-    digits += skip_digits(cell, &at);
-    if (skip_either(cell, &at, 'e', 'E')) {
-        skip_either(cell, &at, '-', '+');
-        type = skip_digits(cell, &at) ? TYPE_DOUBLE : TYPE_STRING;
-    }
-    return digits && at == cell.length ? type : TYPE_STRING;
-}
-
 static WeirStatus describe(Sheet *sheet, const Record *record)
 {
     const Reading *reading = sheet->reading;
@@ -261,6 +238,27 @@ static bool is_within_limits(const Sheet *sheet, const Record *record, Error *fa
     return true;
 }
 
+/* A sum passes over such text, or fails on it, and would not say why. */
+static void note_mixed_columns(Sheet *sheet, const Record *record)
+{
+    for (size_t i = 0; i < sheet->looks.count && sheet->mixed_count < MAX_MIXED_NOTES; i++) {
+        ColumnLooks *looks = &sheet->looks.items[i];
+        if (!record->cells[i].length || (looks->has_number && looks->text_line))
+            continue;
+        if (datatype_is_numeric(record->types ? record->types[i] : cell_type(record->cells[i])))
+            looks->has_number = true;
+        else if (!looks->text_line)
+            looks->text_line = record->line;
+        if (!looks->has_number || !looks->text_line)
+            continue;
+        sheet->mixed_count++;
+        reading_note(sheet->reading,
+                     "the column %.*s has numbers, and on line %" PRIu64
+                     " a cell that is not one and stays text",
+                     TEXT_SHOWN(column_name(&sheet->columns, i)), looks->text_line);
+    }
+}
+
 WeirStatus sheet_send(Sheet *sheet, const Record *record)
 {
     Reading *reading = sheet->reading;
@@ -275,6 +273,7 @@ WeirStatus sheet_send(Sheet *sheet, const Record *record)
         return sheet_reject(sheet, record->source, (Position){record->line, 1}, fault.message);
     if (reading_ignores_times(reading))
         TRY(reading_take_turn(reading, &time));
+    note_mixed_columns(sheet, record);
     reading_begin_document(reading);
     weir_graph_clear(&sheet->event);
     TRY(sheet->mapping ? mapping_apply(sheet->mapping, record->cells, time, &sheet->event)

@@ -3,6 +3,7 @@
 #define IO_READ_SHEET_H
 
 #include "io/read/mapping.h"
+#include "io/read/numerals.h"
 
 /* One cell for each column, in UTF-8. */
 typedef struct {
@@ -16,6 +17,9 @@ typedef struct {
 typedef struct {
     size_t shapes[SHAPE_DATE_TIME + 1];
     size_t clocks;
+    /* Of all its records. */
+    bool has_number;
+    uint64_t text_line; /* of the first cell that is no number, or 0 */
 } ColumnLooks;
 
 typedef struct {
@@ -25,8 +29,9 @@ typedef struct {
     Buffer header; /* what a rejected record needs before it */
 
     ARRAY(ColumnLooks) looks;
-    Buffer time_name;  /* empty until it is chosen */
-    Buffer clock_name; /* of the column with the time of day, where that stands apart */
+    size_t mixed_count; /* columns of both numbers and text that were told of */
+    Buffer time_name;   /* empty until it is chosen */
+    Buffer clock_name;  /* of the column with the time of day, where that stands apart */
     size_t time_column;
     size_t clock_column;
 
@@ -56,8 +61,5 @@ WeirStatus sheet_choose_time_column(Sheet *sheet);
 /* If no time column has been chosen, this record is the sample. */
 WeirStatus sheet_send(Sheet *sheet, const Record *record);
 WeirStatus sheet_reject(Sheet *sheet, Text source, Position at, const char *cause);
-
-/* TYPE_INTEGER, TYPE_DECIMAL or TYPE_DOUBLE for a number, and else TYPE_STRING. */
-Datatype cell_type(Text cell);
 
 #endif

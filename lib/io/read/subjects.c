@@ -185,6 +185,12 @@ static WeirStatus keep_static(const Pass *pass, bool all)
     return WEIR_OK;
 }
 
+static bool recurs(const Owners *owners, const Draft *draft, StoredTerm node)
+{
+    return owners->nodes.items[names_find(&owners->names, node.kind, draft_text(draft, node))]
+        .recurs;
+}
+
 /* A subject that comes again with a new time makes the file a log, as far as that subject goes:
  * each of its neighbourhoods is an event. `recurring` has the nodes of the whole file. */
 static WeirStatus send_recurring(const Pass *pass, const Owners *recurring)
@@ -195,11 +201,9 @@ static WeirStatus send_recurring(const Pass *pass, const Owners *recurring)
         neighbours_restart(neighbours, cut);
         TRY(neighbours_extend(neighbours, draft, &pass->events->property, &cut));
         cut = cut ? cut : draft->pieces.count;
-        StoredTerm node = neighbours->anchor.node;
+        const Anchor *anchor = &neighbours->anchor;
         if (!neighbours->has_anchor ||
-            !recurring->nodes
-                 .items[names_find(&recurring->names, node.kind, draft_text(draft, node))]
-                 .recurs)
+            !(recurs(recurring, draft, anchor->node) || recurs(recurring, draft, anchor->holder)))
             continue;
         TRY(find_owners(pass, (Span){neighbours->pieces.first, cut}));
         TRY(send_events(pass));

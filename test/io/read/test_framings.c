@@ -80,6 +80,9 @@ static void a_description_that_comes_with_each_event_goes_with_each(void **state
 static void a_subject_may_recur(void **state)
 {
     (void)state;
+    expect_either(
+        "", PREFIXES ":d :made _:o . _:o :v 1 ;" WHEN "1 . :d :made _:o . _:o :v 2 ;" WHEN "2 .",
+        "1: d made _, _ v 1, _ resultTime 1; 2: d made _, _ v 2, _ resultTime 2; ");
     expect_either("", PREFIXES ":s :v 1 ;" WHEN "1 . :s :v 2 ;" WHEN "2 .",
                   "1: s v 1, s resultTime 1; 2: s v 2, s resultTime 2; ");
     expect_either("", PREFIXES ":s :v 1 . :s" WHEN "1 . :s :w 1 . :s :v 2 . :s" WHEN "2 .",

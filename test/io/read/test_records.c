@@ -39,6 +39,19 @@ static void cells_keep_their_text(void **state)
     expect_read("interval=1s", "a,b\nx,y\nz,w\n", "0: _ a x, _ b y; 1000: _ a z, _ b w; ");
 }
 
+static void numbers_are_respelt_where_that_is_safe_and_else_told_of(void **state)
+{
+    (void)state;
+    expect_read("interval=1s", "a|b|c|d\n\u22123.25|1,234.5|1'234.5|1,234\n",
+                "0: _ a -3.25, _ b 1234.5, _ c 1234.5, _ d 1,234; ");
+    expect_read("interval=1s", "a;b;c\n1\u00A0234,5;1,234;12 345\n",
+                "0: _ a 1234.5, _ b 1.234, _ c 12 345; ");
+    expect_told("interval=1s", "a,b\nx,(3.25)\ny,1\n", "0: _ a x, _ b (3.25); 1000: _ a y, _ b 1; ",
+                "the column b has numbers, and on line 2 a cell that is not one");
+    expect_told("interval=1s", "a;b\n1.023;0,5\n", "0: _ a 1.023, _ b 0.5; ",
+                "numbers such as 1.234");
+}
+
 static void numbers_are_typed_and_each_record_is_a_new_node(void **state)
 {
     (void)state;
@@ -148,6 +161,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_separator_and_the_header_are_found),
         cmocka_unit_test(cells_keep_their_text),
+        cmocka_unit_test(numbers_are_respelt_where_that_is_safe_and_else_told_of),
         cmocka_unit_test(numbers_are_typed_and_each_record_is_a_new_node),
         cmocka_unit_test(columns_get_names_that_variables_can_have),
         cmocka_unit_test(the_time_column_is_named_or_the_only_one),
