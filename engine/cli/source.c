@@ -63,6 +63,11 @@ static WeirStatus on_event(void *data, const WeirGraph *graph, WeirTime time, ui
     item->time = item->rank = time;
     item->file = source->current;
     item->line = line;
+    if (source->options->rejects) { /* whether it is late shows only when the reader has gone on */
+        size_t length = 0;
+        const char *text = weir_reader_event_text(source->reader, &length);
+        keep_text(source, item, text, length);
+    }
     return WEIR_OK;
 }
 

@@ -78,7 +78,9 @@ ExitStatus source_prepare(Source *source, const Job *job, size_t number, const c
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         CHECK(reader_set(reader, settings[i][0], settings[i][1]));
     if (map && weir_reader_set(reader, "map", map) != WEIR_OK) {
-        say_about("", path_label(options->map), weir_reader_error(reader));
+        const char *why = weir_reader_error(reader);
+        const char *placed = after_prefix(why, "--map:");
+        say_about("", path_label(options->map), placed ? placed + strspn(placed, " ") : why);
         return EXIT_ERROR;
     }
     return EXIT_OK;

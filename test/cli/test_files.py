@@ -75,6 +75,10 @@ class Streams(Case):
         self.write("d/2.nq.gz", padding + gzip.compress(event(2, 2).encode()))
         self.assertEqual(self.reports("sum.rq --stream d"), rows((10, 3), (20, 4)))
 
+    def test_whole_keeps_to_the_memory_cap(self):
+        self.write("b.nq", PADDING * 2)
+        self.weir("run sum.rq --stream b.nq --whole --max-memory 1M", 1, "--sort .*--max-memory")
+
     def test_at_end(self):
         self.write("q.rq", query(window="RANGE 20s STEP 10s"))
         drained = rows((10, 3), (20, 7), (30, 4))

@@ -59,6 +59,10 @@ class Usage(Case):
         done = self.weir("check one.rq sum.rq two.rq", 1, [r"one\.rq:2:9: ", r"two\.rq:1:10: "])
         self.assertEqual(done.stdout, "sum.rq: ok\n")
 
+    def test_a_bad_mapping_is_told_by_its_file(self):
+        self.write("map.rq", "CONSTRUCT\n{ ?s ?p } {}")
+        self.weir("run sum.rq --stream a.nq --map map.rq", 1, r"^weir: map\.rq:2:9: ")
+
     def test_explain(self):
         self.write("q.rq", query("SELECT ?v"))
         self.assertRegex(self.weir("explain q.rq --key :value").stdout, r"(?s)PT10S.*splits by")
