@@ -2,9 +2,10 @@
 
 import gzip
 import unittest
+from datetime import datetime, timezone
 from urllib.parse import quote
 
-from harness import EX, PREFIXES, TRIG, TURTLE, ServiceTest, column, select, stamp, trig
+from harness import EX, PREFIXES, TRIG, TURTLE, ServiceTest, column, select, stamp, trig, wait_until
 
 
 class Streams(ServiceTest):
@@ -177,6 +178,13 @@ class Streams(ServiceTest):
             report = self.follow(service, f"/queries/{name}/results", after=0).next()["data"]
             self.assertEqual(column(report), ["1"])
             self.assertEqual(report["time"] == stamp(100), name == "i")
+
+    def test_the_clock_leaves_room_for_lateness(self):
+        service = self.serve()
+        service.ask("PUT", "/streams/s?arrival-time&lateness=10d")
+        service.ask("PUT", "/queries/q", select())
+        progress = datetime.fromisoformat(wait_until(lambda: service.get("/streams/s")["progress"]))
+        self.assertEqual((datetime.now(timezone.utc) - progress).days, 10)
 
     def test_at_end(self):
         service = self.serve_stream(query=select(window="RANGE 3s STEP 1s"))

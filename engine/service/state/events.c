@@ -269,7 +269,7 @@ Exchange *events_tick(const ServedStream *stream)
     WeirTime time = WEIR_TIME_START;
     int64_t overdue_ms = steady_clock_ms() - stream->quiet_since_ms - stream->idle_ms;
     if (stream->arrival_time)
-        time = wall_clock_ms();
+        time = wall_clock_ms() - stream->lateness_ms;
     else if (overdue_ms > 0 && stream->quiet_progress != WEIR_TIME_START)
         time = LESSER(stream->quiet_progress + overdue_ms, WEIR_TIME_MAX);
     if (time <= weir_stream_progress(stream->main))

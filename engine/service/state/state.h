@@ -31,6 +31,7 @@ typedef struct {
     bool twin_is_read;
 
     bool arrival_time;
+    int64_t lateness_ms;
     int64_t interval_ms; /* 0 for none, as with the next two */
     int64_t idle_ms;
     int64_t max_jump_ms;

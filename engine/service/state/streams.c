@@ -68,11 +68,11 @@ static bool read_duration(Exchange *exchange, const char *name, int64_t least, i
     return !fault || exchange_refuse(exchange, 400, "%s=%s: %s", name, text, fault);
 }
 
-static bool read_options(ServedStream *stream, Exchange *exchange, int64_t *lateness_ms)
+static bool read_options(ServedStream *stream, Exchange *exchange)
 {
     bool good = batch_check_options(exchange) &&
                 exchange_flag(exchange, "arrival-time", &stream->arrival_time) &&
-                read_duration(exchange, "lateness", 0, lateness_ms) &&
+                read_duration(exchange, "lateness", 0, &stream->lateness_ms) &&
                 read_duration(exchange, "interval", 1, &stream->interval_ms) &&
                 read_duration(exchange, "idle-timeout", 1, &stream->idle_ms) &&
                 read_duration(exchange, "max-jump", 1, &stream->max_jump_ms);
@@ -107,7 +107,7 @@ static WeirStream *open_handle(State *state, const char *iri, int64_t lateness_m
     return handle;
 }
 
-static bool open_handles(ServedStream *stream, Exchange *exchange, int64_t lateness_ms)
+static bool open_handles(ServedStream *stream, Exchange *exchange)
 {
     State *state = stream->state;
     char *url = string_printf("%s/streams/%s", state->base, stream->name);
@@ -120,8 +120,8 @@ static bool open_handles(ServedStream *stream, Exchange *exchange, int64_t laten
                 (!iri || check_iri(state, exchange, iri, true));
     if (good) {
         budget_lift_cap(state);
-        stream->main = open_handle(state, iri ? iri : url, lateness_ms);
-        stream->twin = iri ? open_handle(state, url, lateness_ms) : NULL;
+        stream->main = open_handle(state, iri ? iri : url, stream->lateness_ms);
+        stream->twin = iri ? open_handle(state, url, stream->lateness_ms) : NULL;
     }
     free(url);
     return good;
@@ -136,9 +136,7 @@ ServedStream *streams_add(State *state, Exchange *exchange, uint64_t serial)
                              .target = string_copy(exchange->target),
                              .newest = WEIR_TIME_START,
                              .quiet_progress = WEIR_TIME_START};
-    int64_t lateness_ms = 0;
-    if (!read_options(stream, exchange, &lateness_ms) ||
-        !open_handles(stream, exchange, lateness_ms)) {
+    if (!read_options(stream, exchange) || !open_handles(stream, exchange)) {
         served_stream_free(stream);
         return NULL;
     }
