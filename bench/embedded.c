@@ -61,9 +61,11 @@ static bool fill(WeirGraph *graph, const Reading *reading)
     static const char *const properties[] = {EX "temperature", EX "humidity", EX "co2", EX "noise"};
     WeirTerm subject = weir_iri(reading->observation);
     weir_graph_clear(graph);
-    return !weir_graph_add(graph, subject, weir_iri("http://www.w3.org/1999/02/22-rdf-syntax-ns#type"),
+    return !weir_graph_add(graph, subject,
+                           weir_iri("http://www.w3.org/1999/02/22-rdf-syntax-ns#type"),
                            weir_iri(SOSA "Observation")) &&
-           !weir_graph_add(graph, subject, weir_iri(SOSA "madeBySensor"), weir_iri(reading->sensor)) &&
+           !weir_graph_add(graph, subject, weir_iri(SOSA "madeBySensor"),
+                           weir_iri(reading->sensor)) &&
            !weir_graph_add(graph, subject, weir_iri(SOSA "observedProperty"),
                            weir_iri(properties[reading->property])) &&
            !weir_graph_add(graph, subject, weir_iri(SOSA "hasSimpleResult"),
@@ -89,7 +91,8 @@ static bool measure(WeirEngine *engine, const char *text, const Reading *reading
                     Meter *meter)
 {
     WeirQuery *query = NULL;
-    if (weir_engine_register(engine, text, &query) || weir_query_subscribe(query, count_report, meter))
+    if (weir_engine_register(engine, text, &query) ||
+        weir_query_subscribe(query, count_report, meter))
         return false;
     WeirStream *stream = weir_engine_stream(engine, EX "stream");
     WeirGraph *graph = weir_graph_new();
@@ -133,7 +136,8 @@ int main(int argc, char **argv)
         make_readings(readings, count);
     good = good && measure(engine, text, readings, count, &meter);
     if (!good)
-        (void)fprintf(stderr, "embedded: no reports. %s\n", engine ? weir_engine_error(engine) : "");
+        (void)fprintf(stderr, "embedded: no reports. %s\n",
+                      engine ? weir_engine_error(engine) : "");
     weir_engine_free(engine);
     free(readings);
     free(meter.delays);

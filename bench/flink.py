@@ -84,9 +84,7 @@ def main() -> None:
         cluster = Cluster(args.build, Path(folder))
         try:
             cluster.start(1, [], [ROOT / "bench/flink.java"])
-            print(
-                "| Job | Parallelism | First run | Later runs | Range | Events a CPU second |"
-            )
+            print("| Job | Parallelism | First run | Later runs | Range | Events a CPU second |")
             print("|---|--:|--:|--:|--:|--:|")
             for parallelism in args.parallelism:
                 for name, (first, *rest) in measure(cluster, parallelism, args.rounds).items():

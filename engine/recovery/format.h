@@ -25,8 +25,9 @@
 #define WINDOW_FIELDS(X)                                                                           \
     X(next_close)                                                                                  \
     X(next_period)                                                                                 \
-    X(changed_at) X(flush_at) X(count) X(element_start) X(closed_count) X(batched) X(newest)       \
-        X(session_start) X(has_bounds) X(open) X(close) X(spent)
+    X(changed_at)                                                                                  \
+    X(flush_at) X(count) X(element_start) X(closed_count) X(batched) X(newest) X(session_start)    \
+        X(has_bounds) X(open) X(close) X(spent)
 #define QUERY_OPTION_FIELDS(X) X(r2r_kind) X(entailment) X(seed) X(paused) X(report_count)
 #define QUERY_STATE_FIELDS(X) X(runtime.now) X(runtime.draws) X(results.shown)
 

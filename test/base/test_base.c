@@ -9,7 +9,9 @@
 static void test_table_agrees_with_an_array(void **state)
 {
     (void)state;
-    enum { KEYS = 300 };
+    enum {
+        KEYS = 300
+    };
     EntryId ids[KEYS] = {0};
     Table table = table_make(NULL, 2, sizeof(uint64_t));
     for (uint64_t i = 0; i < 20000; i++) {
@@ -41,7 +43,8 @@ static void test_calendar_agrees_with_libc(void **state)
         assert_non_null(gmtime_r(&(time_t){days * 86400}, &expected));
         Date date = date_from_days(days);
         assert_int_equal(date.year, expected.tm_year + 1900);
-        assert_int_equal(date.month * 100 + date.day, (expected.tm_mon + 1) * 100 + expected.tm_mday);
+        assert_int_equal(date.month * 100 + date.day,
+                         (expected.tm_mon + 1) * 100 + expected.tm_mday);
         assert_int_equal(date_to_days(date), days);
     }
     char text[WEIR_TIME_TEXT_SIZE];
@@ -58,9 +61,12 @@ static void test_durations(void **state)
         const char *text;
         int64_t ms;
         const char *canonical;
-    } good[] = {{"PT0.5S", 500, "PT0.500S"}, {"p1dt1m", 86460000, "P1DT1M"},
-                {"1h 30m", 5400000, "PT1H30M"}, {"10 sec", 10000, "PT10S"},
-                {"0", 0, "PT0S"},               {"1.5d", 129600000, "P1DT12H"}};
+    } good[] = {{"PT0.5S", 500, "PT0.500S"},
+                {"p1dt1m", 86460000, "P1DT1M"},
+                {"1h 30m", 5400000, "PT1H30M"},
+                {"10 sec", 10000, "PT10S"},
+                {"0", 0, "PT0S"},
+                {"1.5d", 129600000, "P1DT12H"}};
     for (size_t i = 0; i < COUNT_OF(good); i++) {
         int64_t ms = -1;
         Buffer text = {0};
@@ -70,9 +76,9 @@ static void test_durations(void **state)
         assert_string_equal(buffer_text(&text).bytes, good[i].canonical);
         buffer_free(&text);
     }
-    static const char *const bad[][2] = {{"P1M", "months"},  {"P1Y", "months"}, {"0.5ms", "whole"},
-                                         {"", "written"},    {"10", "written"}, {"PT", "written"},
-                                         {"-1s", "written"}, {"99999999999999d", "too long"}};
+    static const char *const bad[][2] = {
+        {"P1M", "months"}, {"P1Y", "months"}, {"0.5ms", "whole"}, {"", "written"},
+        {"10", "written"}, {"PT", "written"}, {"-1s", "written"}, {"99999999999999d", "too long"}};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_contains(weir_duration_parse(bad[i][0], &(int64_t){0}), bad[i][1]);
 }

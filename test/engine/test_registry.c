@@ -50,7 +50,8 @@ static void test_a_pause_compares_with_the_last_evaluation_made(void **state)
 }
 
 #define COPY(from, to)                                                                             \
-    "REGISTER RSTREAM " to " AS CONSTRUCT { ?x :p ?o } FROM WINDOW ON " from " [RANGE 10ms] { ?x :p ?o }"
+    "REGISTER RSTREAM " to " AS CONSTRUCT { ?x :p ?o } FROM WINDOW ON " from                       \
+    " [RANGE 10ms] { ?x :p ?o }"
 
 static void test_chains(void **state)
 {
@@ -86,7 +87,8 @@ static void test_static_data_and_its_rules_may_change(void **state)
 static void test_one_shot_queries_see_the_latest_snapshots(void **state)
 {
     (void)state;
-    Rig *rig = rig_new("SELECT ?x FROM NAMED WINDOW :w ON :s [RANGE 10ms] { WINDOW :w { ?x :p ?o } }");
+    Rig *rig =
+        rig_new("SELECT ?x FROM NAMED WINDOW :w ON :s [RANGE 10ms] { WINDOW :w { ?x :p ?o } }");
     weir_engine_set_keep_all_triples(rig->engine, true);
     rig_put(rig, 1, "a q o");
     rig_put(rig, 11, "b q o");
@@ -155,7 +157,8 @@ static bool allow_little(void *data, const WeirQuery *query, uint64_t steps)
 static void test_a_long_evaluation_can_be_cancelled(void **state)
 {
     (void)state;
-    Rig *rig = rig_new("SELECT * FROM WINDOW ON :s [RANGE 1s] { ?a :p ?b. ?c :p ?d FILTER(?b > ?c) }");
+    Rig *rig =
+        rig_new("SELECT * FROM WINDOW ON :s [RANGE 1s] { ?a :p ?b. ?c :p ?d FILTER(?b > ?c) }");
     rig_register(rig, "SELECT (COUNT(*) AS ?n) FROM WINDOW ON :s [RANGE 1s] { ?a :p ?b }");
     weir_engine_set_watch(rig->engine, allow_little, NULL);
     for (WeirTime time = 0; time < 100; time++)

@@ -42,11 +42,14 @@ static void test_doubles_come_back_from_the_fewest_digits(void **state)
 static void test_spellings_of_doubles(void **state)
 {
     (void)state;
-    static const char *const cases[][2] = {
-        {"55.23", "55.23"}, {"55.20", "55.2"},       {"+6.", "6"},         {".5", "0.5"},
-        {"007", "7"},       {"1e6", "1.0E6"},        {"999999", "999999"}, {"0.000001", "0.000001"},
-        {"1e-7", "1.0E-7"}, {"-0.0", "-0"},          {"+INF", "INF"},      {"1e999", "INF"},
-        {"NaN", "NaN"},     {"4.9e-324", "5.0E-324"}, {"100", "100"},      {"1000000", "1.0E6"}};
+    static const char *const cases[][2] = {{"55.23", "55.23"},   {"55.20", "55.2"},
+                                           {"+6.", "6"},         {".5", "0.5"},
+                                           {"007", "7"},         {"1e6", "1.0E6"},
+                                           {"999999", "999999"}, {"0.000001", "0.000001"},
+                                           {"1e-7", "1.0E-7"},   {"-0.0", "-0"},
+                                           {"+INF", "INF"},      {"1e999", "INF"},
+                                           {"NaN", "NaN"},       {"4.9e-324", "5.0E-324"},
+                                           {"100", "100"},       {"1000000", "1.0E6"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double value = 0;
         char text[DOUBLE_TEXT_SIZE + 1] = {0};
@@ -66,7 +69,8 @@ static void test_spellings_of_doubles(void **state)
 static Number exact(const char *text)
 {
     Number number;
-    assert_true(number_parse(text_of(text), strchr(text, '.') ? TYPE_DECIMAL : TYPE_INTEGER, &number));
+    assert_true(
+        number_parse(text_of(text), strchr(text, '.') ? TYPE_DECIMAL : TYPE_INTEGER, &number));
     return number;
 }
 
@@ -95,7 +99,8 @@ static void test_exact_arithmetic(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Number result;
-        bool fits = number_calculate(cases[i][1][0], exact(cases[i][0]), exact(cases[i][2]), &result);
+        bool fits =
+            number_calculate(cases[i][1][0], exact(cases[i][0]), exact(cases[i][2]), &result);
         assert_int_equal(fits, cases[i][3] != NULL);
         if (fits)
             assert_number(result, cases[i][3]);
@@ -111,8 +116,9 @@ static void test_a_sum_forgets_what_has_left(void **state)
     assert_int_equal(exact_sum_add(&sum, NULL, real_number(TYPE_DOUBLE, -0.1), 3), WEIR_OK);
     for (int sign = 1; sign >= -1; sign -= 2) {
         for (uint64_t i = 0; i < 1000; i++)
-            assert_int_equal(exact_sum_add(&sum, NULL, real_number(TYPE_DOUBLE, random_double(i)), sign),
-                             WEIR_OK);
+            assert_int_equal(
+                exact_sum_add(&sum, NULL, real_number(TYPE_DOUBLE, random_double(i)), sign),
+                WEIR_OK);
         assert_int_equal(exact_sum_add(&sum, NULL, exact(LARGEST), (int64_t)2 * sign), WEIR_OK);
         assert_int_equal(exact_sum_read(&sum, &total), sign < 0);
     }

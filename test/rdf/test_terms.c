@@ -79,10 +79,15 @@ static void test_a_sweep_frees_what_is_not_retained(void **state)
 static void test_iri_resolution(void **state)
 {
     (void)state;
-    static const char *const cases[][2] = {
-        {"x", "http://h/a/b/x"},   {"", "http://h/a/b/c?q"},  {"#f", "http://h/a/b/c?q#f"},
-        {"?r", "http://h/a/b/c?r"}, {"..", "http://h/a/"},     {"../../../x/./y/..", "http://h/x/"},
-        {"//o", "http://o"},       {"/x?../y", "http://h/x?../y"}, {"urn:x", "urn:x"}};
+    static const char *const cases[][2] = {{"x", "http://h/a/b/x"},
+                                           {"", "http://h/a/b/c?q"},
+                                           {"#f", "http://h/a/b/c?q#f"},
+                                           {"?r", "http://h/a/b/c?r"},
+                                           {"..", "http://h/a/"},
+                                           {"../../../x/./y/..", "http://h/x/"},
+                                           {"//o", "http://o"},
+                                           {"/x?../y", "http://h/x?../y"},
+                                           {"urn:x", "urn:x"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Buffer out = {0};
         iri_resolve(&out, TEXT("http://h/a/b/c?q#old"), text_of(cases[i][0]));
@@ -99,7 +104,8 @@ static void test_a_graph_takes_only_triples(void **state)
     assert_int_equal(weir_graph_add(graph, weir_literal("a", NULL), iri, iri), WEIR_BAD_DATA);
     assert_int_equal(weir_graph_add(graph, iri, weir_blank("b"), iri), WEIR_BAD_DATA);
     assert_int_equal(weir_graph_add(graph, iri, iri, weir_literal("\xFF", NULL)), WEIR_BAD_DATA);
-    assert_int_equal(weir_graph_add(graph, iri, iri, weir_language_literal("a", "e n")), WEIR_BAD_DATA);
+    assert_int_equal(weir_graph_add(graph, iri, iri, weir_language_literal("a", "e n")),
+                     WEIR_BAD_DATA);
     assert_int_equal(weir_graph_add(graph, iri, iri, weir_literal("a", "urn:t")), WEIR_OK);
     assert_int_equal(weir_graph_size(graph), 1);
     assert_string_equal(weir_graph_triple(graph, 0).object.datatype, "urn:t");
