@@ -133,7 +133,7 @@ WeirStatus weir_query_parse(WeirQuery *query, const char *text, size_t length)
 {
     engine_begin(query->engine);
     TRY(require_new(query, text ? "" : NULL));
-    WeirStatus status = parse(query, (Text){text, length});
+    WeirStatus status = parse(query, text ? (Text){text, length} : TEXT(""));
     if (status == WEIR_OK)
         query->state = QUERY_PARSED;
     else

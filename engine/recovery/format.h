@@ -22,12 +22,11 @@
     X(lateness_ms) X(manual_progress) X(ended) X(progress) X(newest) X(count) X(late_count)
 #define TASK_FIELDS(X) X(started) X(finished) X(newest) X(evaluated) X(input_over) X(horizon) X(end)
 #define INLET_FIELDS(X) X(received) X(flushed)
+/* clang-format off */
 #define WINDOW_FIELDS(X)                                                                           \
-    X(next_close)                                                                                  \
-    X(next_period)                                                                                 \
-    X(changed_at)                                                                                  \
-    X(flush_at) X(count) X(element_start) X(closed_count) X(batched) X(newest) X(session_start)    \
-        X(has_bounds) X(open) X(close) X(spent)
+    X(next_close) X(next_period) X(changed_at) X(flush_at) X(count) X(element_start)               \
+    X(closed_count) X(batched) X(newest) X(session_start) X(has_bounds) X(open) X(close) X(spent)
+/* clang-format on */
 #define QUERY_OPTION_FIELDS(X) X(r2r_kind) X(entailment) X(seed) X(paused) X(report_count)
 #define QUERY_STATE_FIELDS(X) X(runtime.now) X(runtime.draws) X(results.shown)
 

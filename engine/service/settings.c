@@ -75,7 +75,7 @@ static const char *read_size(const char *text, size_t most, size_t *size)
         value *= (double)((size_t)1 << 10 * (unit - units + 1));
         end += 1 + (end[1] == 'i');
     }
-    if (value < 1 || (*end && strcasecmp(end, "B") != 0))
+    if (!end || value < 1 || (*end && strcasecmp(end, "B") != 0))
         return "expected a size, such as 500K or 64M";
     if (value > (double)most)
         return "that is more than the service can handle";

@@ -106,7 +106,7 @@ char *guard_address(const Front *front, const Exchange *exchange);
 /* board.c */
 
 void board_take_news(Front *front, News *news);
-void board_take_message(void *front, Message *message);
+void board_take_message(void *data, Message *message);
 Card *board_require(const Front *front, Exchange *exchange); /* the one at the path, or 404 */
 Kind kind_of_path(const char *path);
 void board_free(Front *front);

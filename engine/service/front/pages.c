@@ -93,7 +93,9 @@ void page_catalogue(Connection *connection, Exchange *exchange)
 void page_resource(Connection *connection, Exchange *exchange)
 {
     const Card *card = board_require(connection->front, exchange);
-    const char *type = card ? exchange_negotiate(exchange, description_types) : NULL;
+    if (!card)
+        return;
+    const char *type = exchange_negotiate(exchange, description_types);
     if (string_is(type, TYPE_JSON))
         answer_with_json(exchange, 200, describe(card));
     else if (type)

@@ -27,7 +27,8 @@ static Exchange *registration(const char *name)
 /* Each colour swells and fades in turn. */
 static bool shows(Demo *demo, size_t color, WeirTime now)
 {
-    double turn = (double)(now % WAVE_MS) / WAVE_MS - (double)color / (double)COUNT_OF(colors);
+    size_t count = COUNT_OF(colors);
+    double turn = (double)(now % WAVE_MS) / WAVE_MS - (double)color / (double)count;
     return erand48(demo->random) < 0.2 + 0.3 * sin(2 * M_PI * turn);
 }
 

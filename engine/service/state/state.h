@@ -159,7 +159,7 @@ void served_stream_free(ServedStream *stream);
 
 bool events_post(State *state, Exchange *exchange);
 bool events_advance(State *state, Exchange *exchange);
-void events_tell(void *stream, const WeirGraph *graph, WeirTime time);
+void events_tell(void *data, const WeirGraph *graph, WeirTime time);
 bool events_need_clock(const State *state);
 
 /* The request by which the clock advances the stream now, or NULL. */

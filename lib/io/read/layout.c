@@ -23,7 +23,7 @@ static bool is_number(Text cell)
     size_t digits = 0;
     for (size_t i = 0; i < cell.length; i++) {
         digits += is_digit(cell.bytes[i]);
-        if (!is_digit(cell.bytes[i]) && !memchr("+-.,", cell.bytes[i], 4))
+        if (!is_digit(cell.bytes[i]) && !(cell.bytes[i] && strchr("+-.,", cell.bytes[i])))
             return cell_type(cell) != TYPE_STRING;
     }
     return digits;

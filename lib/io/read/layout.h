@@ -16,7 +16,7 @@ typedef struct {
 } Layout;
 
 /* `sample` is whole lines of UTF-8, each with an LF. `width` is 0 unless the columns are named. */
-WeirStatus layout_find(Text sample, size_t width, Splitter *splitter, Layout *layout);
+WeirStatus layout_find(Text text, size_t width, Splitter *splitter, Layout *layout);
 
 /* A line of a file of rejects that gives the reason, or any remark like it. */
 static inline bool is_remark(Text line)

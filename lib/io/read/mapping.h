@@ -10,7 +10,7 @@
 typedef struct Mapping Mapping;
 
 /* From the option `map`. Whether or not it succeeds, the caller frees the mapping. */
-WeirStatus mapping_new(Reading *reading, Mapping **mapping);
+WeirStatus mapping_new(Reading *reading, Mapping **made);
 void mapping_free(Mapping *mapping); /* or NULL */
 
 /* Says what columns the next records have. */

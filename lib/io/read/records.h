@@ -6,7 +6,7 @@
 
 typedef struct Records Records;
 
-WeirStatus records_new(Reading *reading, Records **records);
+WeirStatus records_new(Reading *reading, Records **made);
 void records_free(Records *records); /* or NULL */
 
 /* Finds the faults of the option `map` before any input has come. */

@@ -99,12 +99,12 @@ static void adopt(const Run *run, const Draft *draft, const Events *events, Piec
     bool is_of_next =
         next && (mentions(draft, bad, next->key) ||
                  draft_same(draft, bad->key, draft_triple(draft, next->first)->subject));
-    if (mentions(draft, bad, name) || is_between)
-        give_to(bad, name, true);
-    else if (is_of_next ||
-             (next && is_timed && next->is_named && run->has_time && !run->time_follows_graph))
+    bool times_next =
+        next && is_timed && next->is_named && run->has_time && !run->time_follows_graph;
+    bool is_of_run = mentions(draft, bad, name) || is_between;
+    if (!is_of_run && (is_of_next || times_next))
         give_to(bad, next->key, !is_timed);
-    else if (is_open && looks_like_part_of(run, draft, bad))
+    else if (is_of_run || (is_open && looks_like_part_of(run, draft, bad)))
         give_to(bad, name, true);
 }
 

@@ -56,13 +56,13 @@ static const char *take_step(const Reading *reading, const Directives *directive
         return at + length + (at[length] == '>');
     }
     size_t colon = strcspn(at, ":/");
-    Text namespace = {NULL, 0};
+    Text start = {NULL, 0};
     if (at[colon] == ':' && at[colon + 1] != '/')
-    namespace = find_namespace(reading, directives, (Text){at, colon});
-    if (namespace.bytes)
+        start = find_namespace(reading, directives, (Text){at, colon});
+    if (start.bytes)
         at += colon + 1;
-    Text rest = {at, namespace.bytes ? strcspn(at, "/") : strlen(at)};
-    buffer_append(iri, namespace);
+    Text rest = {at, start.bytes ? strcspn(at, "/") : strlen(at)};
+    buffer_append(iri, start);
     buffer_append(iri, rest);
     return at + rest.length;
 }
