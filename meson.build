@@ -16,6 +16,7 @@ add_project_arguments(
     '-Wmissing-prototypes',
     '-Wformat=2',
     '-Wvla',
+    '-fno-plt',
   ),
   language: 'c',
 )

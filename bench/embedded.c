@@ -21,7 +21,7 @@ enum {
 };
 
 typedef struct {
-    char observation[40];
+    char observation[48];
     char sensor[32];
     char value[8];
     char time[WEIR_TIME_TEXT_SIZE];

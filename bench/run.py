@@ -75,7 +75,7 @@ class Bench:
         if name in ("filter", "average") and not self.args.no_rasqal:
             self.record(name, "Weir on rasqal", self.measure([*command, "--r2r", "rasqal"], 1))
             answers.check(f"{name} on rasqal", self.output, expected)
-        if self.args.oxigraph:
+        if self.args.oxigraph and name in (*AGAINST_OXIGRAPH, "tumbling"):
             # Loading each window anew can win only where windows do not overlap.
             ways: list[list[str]] = [[], ["--rebuild"]] if name == "tumbling" else [[]]
             peer = [self.args.oxigraph, HERE / "oxigraph_peer.py", query_file(name), data]

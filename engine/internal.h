@@ -144,6 +144,9 @@ WeirStream *engine_stream_of(WeirEngine *engine, Term iri);
 WeirStatus stream_put_report(WeirStream *stream, const WeirReport *report);
 void engine_stream_free(WeirStream *stream);
 
+/* False if its events hold only the triples that its `interest` names. */
+bool stream_keeps_all(const WeirStream *stream);
+
 /* query.c */
 WeirStatus query_require_parsed(const WeirQuery *query);
 WeirStatus query_make_plan(WeirQuery *query);

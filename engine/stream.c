@@ -107,6 +107,11 @@ void weir_stream_follow(WeirStream *stream, WeirFollowFunc follow, void *data)
     stream->follow_data = data;
 }
 
+bool stream_keeps_all(const WeirStream *stream)
+{
+    return stream->interest.any_predicate || stream->engine->keep_all_triples;
+}
+
 static WeirStatus check_time(Error *error, WeirTime time)
 {
     if (time >= WEIR_TIME_MIN && time <= WEIR_TIME_MAX)
@@ -178,13 +183,12 @@ static WeirStatus explain_late(WeirStream *stream, WeirStatus status, WeirTime t
 static WeirStatus put(WeirStream *stream, const WeirGraph *graph, WeirTime time)
 {
     WeirEngine *engine = stream->engine;
+    graph_prefetch(graph);
     TRY(check_writable(stream));
     TRY(check_time(&engine->error, time));
-    bool keeps_all = stream->interest.any_predicate || engine->keep_all_triples;
-    WeirStatus status = deliver(
-        stream,
-        event_from_graph(&engine->events, graph, keeps_all ? NULL : &stream->interest, time),
-        graph);
+    const Interest *interest = stream_keeps_all(stream) ? NULL : &stream->interest;
+    WeirStatus status =
+        deliver(stream, event_from_graph(&engine->events, graph, interest, time), graph);
     if (status == WEIR_NO_MEMORY)
         return status;
     if (stream->follow)

@@ -54,9 +54,10 @@ static void batch_clear(Batch *batch)
             free(item->text);
             item->message = item->text = NULL;
         }
-        if (item->graph && weir_graph_memory_bytes(item->graph) > LARGEST_REUSED_BYTES) {
+        if (item->graph_bytes > LARGEST_REUSED_BYTES) {
             weir_graph_free(item->graph);
             item->graph = NULL;
+            item->graph_bytes = 0;
         }
     }
     batch->count = batch->bytes = 0;
@@ -107,12 +108,14 @@ Item *channel_add(Channel *channel, ItemKind kind, const WeirGraph *graph)
     }
     Item *item = &batch->items[batch->count++];
     item->kind = kind;
+    batch_prefetch(batch, batch->count, channel->capacity);
     if (graph) {
         if (!item->graph)
             item->graph = need(weir_graph_new());
         if (weir_graph_assign(item->graph, graph) != WEIR_OK)
             out_of_memory();
-        batch->bytes += weir_graph_memory_bytes(graph);
+        item->graph_bytes = weir_graph_memory_bytes(graph);
+        batch->bytes += item->graph_bytes;
     }
     return item;
 }

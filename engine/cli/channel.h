@@ -26,6 +26,7 @@ typedef enum {
 typedef struct {
     ItemKind kind;
     WeirGraph *graph;
+    size_t graph_bytes;
     WeirTime time;
     WeirTime rank; /* where it is merged: its time, unless the next event shows that to be wild */
     const char *file;
@@ -47,6 +48,16 @@ typedef struct {
     size_t bytes;
     BatchEnd end;
 } Batch;
+
+/* A hint that the items before `end` are being used in turn. The other thread had them last, so
+ * they are in another processor's cache. */
+static inline void batch_prefetch(const Batch *batch, size_t next, size_t end)
+{
+    if (next + 8 >= end)
+        return;
+    __builtin_prefetch(&batch->items[next + 8]);
+    __builtin_prefetch(batch->items[next + 4].graph);
+}
 
 /* What the engine's thread sleeps on. All channels share one, and its lock. */
 typedef struct {

@@ -86,6 +86,10 @@ static ExitStatus prepare_lanes(Inputs *inputs, const char *map)
         Lane *lane = &inputs->lanes[i];
         Inflow *inflow = lane->inflow;
         CHECK(source_prepare(&lane->source, inputs->job, i, map));
+        /* A reject may be written from its triples, and must then have them all. */
+        if (!options->rejects &&
+            weir_reader_narrow_to(lane->source.reader, inflow->stream) != WEIR_OK)
+            out_of_memory();
         lane->is_live = lane->source.is_pipe && lane->source.is_streamed;
         inputs->has_live = inputs->has_live || lane->is_live;
         if (lane->is_live && inflow->open_lanes > 1 && !options->arrival_time)

@@ -93,6 +93,7 @@ static Item *peek_item(Run *run, Lane *lane)
             return NULL;
         begin_batch(run, lane);
     }
+    batch_prefetch(lane->batch, lane->next, lane->batch->count);
     return &lane->batch->items[lane->next];
 }
 

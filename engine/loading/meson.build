@@ -1,1 +1,1 @@
-library_sources += files('text.c')
+library_sources += files('narrow.c', 'text.c')

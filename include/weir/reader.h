@@ -47,6 +47,10 @@ WEIR_API WeirStatus weir_reader_set(WeirReader *reader, const char *option, cons
 /* A prefix that options may use, and that messages shorten IRIs with. */
 WEIR_API WeirStatus weir_reader_add_prefix(WeirReader *reader, const char *name, const char *iri);
 
+/* Lets the reader leave out of its events the triples that no query now on `stream` can see, which
+ * saves copying them. It comes before the first byte, and the reader does not keep `stream`. */
+WEIR_API WeirStatus weir_reader_narrow_to(WeirReader *reader, const WeirStream *stream);
+
 /* Ends the current file, if any, and starts another. `name` is for messages, and its extension
  * suggests the format. Either may be NULL, and a reader of one input can do without this call. */
 WEIR_API WeirStatus weir_reader_begin_file(WeirReader *reader, const char *name, const char *base);

@@ -4,6 +4,8 @@
 
 #include <weir/status.h>
 
+#include <string.h>
+
 WEIR_BEGIN_DECLS
 
 typedef enum {
@@ -28,11 +30,36 @@ typedef struct {
     WeirTerm object;
 } WeirTriple;
 
-/* These copy nothing. Within one engine, blank nodes with one label are one node. */
-WEIR_API WeirTerm weir_iri(const char *iri);
-WEIR_API WeirTerm weir_blank(const char *label);
-WEIR_API WeirTerm weir_literal(const char *text, const char *datatype);
-WEIR_API WeirTerm weir_language_literal(const char *text, const char *language);
+/* These copy nothing, and give an unbound term for no text. Within one engine, blank nodes with one
+ * label are one node. */
+static inline WeirTerm weir_iri(const char *iri)
+{
+    WeirTerm term = {iri ? WEIR_IRI : WEIR_UNBOUND, iri ? iri : "", iri ? strlen(iri) : 0, NULL,
+                     NULL};
+    return term;
+}
+
+static inline WeirTerm weir_blank(const char *label)
+{
+    WeirTerm term = weir_iri(label);
+    term.kind = label ? WEIR_BLANK : WEIR_UNBOUND;
+    return term;
+}
+
+static inline WeirTerm weir_literal(const char *text, const char *datatype)
+{
+    WeirTerm term = weir_iri(text);
+    term.kind = text ? WEIR_LITERAL : WEIR_UNBOUND;
+    term.datatype = datatype;
+    return term;
+}
+
+static inline WeirTerm weir_language_literal(const char *text, const char *language)
+{
+    WeirTerm term = weir_literal(text, NULL);
+    term.language = language;
+    return term;
+}
 
 /* False unless `term` is a well-formed literal of a numeric XSD type. */
 WEIR_API bool weir_term_number(WeirTerm term, double *value);

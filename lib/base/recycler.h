@@ -31,6 +31,7 @@ static inline void *recycler_alloc(Recycler *recycler, size_t bytes)
     if (!block)
         return memory_resize(recycler->memory, NULL, units, RECYCLER_UNIT);
     recycler->kept[units] = *block;
+    __builtin_prefetch(*block, 1);
     recycler->kept_bytes -= units * RECYCLER_UNIT;
     return block;
 }

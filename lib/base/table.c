@@ -83,6 +83,16 @@ void table_prefetch(const Table *table, const uint64_t *key)
             &table->slots[hash_key(key, table->key_words) & (table->slot_count - 1)]);
 }
 
+void table_prefetch_entry(const Table *table, const uint64_t *key)
+{
+    if (!table->count)
+        return;
+    EntryId id = table->slots[hash_key(key, table->key_words) & (table->slot_count - 1)].id;
+    const uint64_t *entry = header_of(table, MAX(id, 1));
+    for (size_t word = 0; word < table->entry_words; word += 8)
+        __builtin_prefetch(entry + word);
+}
+
 static WeirStatus grow_slots(Table *table)
 {
     size_t count = table->slot_count ? table->slot_count * 2 : 8;

@@ -36,8 +36,10 @@ void table_clear(Table *table);
 
 EntryId table_find(const Table *table, const uint64_t *key);
 
-/* A hint that the key will soon be looked up. */
+/* Hints that the key will soon be looked up. The first fetches its slot into the cache. The second
+ * reads that slot, and fetches the entry. */
 void table_prefetch(const Table *table, const uint64_t *key);
+void table_prefetch_entry(const Table *table, const uint64_t *key);
 
 /* Finds the entry, or adds it with a zeroed value. 0 if there is no memory.
  * `key` must not point into the table. */

@@ -57,16 +57,15 @@ size_t text_write_unsigned(char *out, uint64_t value)
     static const char pairs[] =
         TEN("0") TEN("1") TEN("2") TEN("3") TEN("4") TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
 #undef TEN
-    char digits[20];
-    size_t start = sizeof digits;
-    do {
-        start -= 2;
-        memcpy(digits + start, pairs + value % 100 * 2, 2);
-        value /= 100;
-    } while (value);
-    start += digits[start] == '0';
-    memcpy(out, digits + start, sizeof digits - start);
-    return sizeof digits - start;
+    size_t count = 1;
+    for (uint64_t bound = 10; count < 20 && value >= bound; bound *= 10)
+        count++;
+    char *at = out + count;
+    for (; value >= 10; value /= 100)
+        memcpy(at -= 2, pairs + value % 100 * 2, 2);
+    if (at > out)
+        *out = (char)('0' + value);
+    return count;
 }
 
 size_t text_write_integer(char *out, int64_t value)

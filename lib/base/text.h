@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* For the small functions that every term passes through. */
+#define HOT static inline __attribute__((always_inline))
+
 /* Bytes that someone else owns. They may hold NULs and need not end in one. */
 typedef struct {
     const char *bytes;
@@ -27,9 +30,40 @@ static inline Text text_from(Text text, size_t start)
     return (Text){text.bytes + start, text.length - start};
 }
 
-static inline bool text_equal(Text a, Text b)
+/* Most IRIs have from 16 to 64 bytes. Four blocks of 16, which may overlap, cover any of those with
+ * no loop and no call. */
+typedef uint64_t TextBlock16 __attribute__((vector_size(16), aligned(1), may_alias));
+
+#define BLOCK_AT(bytes, at) (*(TextBlock16 *)((bytes) + (at)))
+
+HOT bool text_equal(Text a, Text b)
 {
-    return a.length == b.length && (a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0);
+    if (a.length != b.length)
+        return false;
+    size_t last = a.length - 16;
+    if (last > 48)
+        return a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0;
+    TextBlock16 differs = (BLOCK_AT(a.bytes, 0) ^ BLOCK_AT(b.bytes, 0)) |
+                          (BLOCK_AT(a.bytes, last) ^ BLOCK_AT(b.bytes, last));
+    if (last > 16)
+        differs |= (BLOCK_AT(a.bytes, 16) ^ BLOCK_AT(b.bytes, 16)) |
+                   (BLOCK_AT(a.bytes, last - 16) ^ BLOCK_AT(b.bytes, last - 16));
+    return !(differs[0] | differs[1]);
+}
+
+/* Returns the end of the copy. */
+HOT char *text_copy_to(char *out, Text text)
+{
+    size_t last = text.length - 16;
+    if (last > 48)
+        return text.length ? (char *)memcpy(out, text.bytes, text.length) + text.length : out;
+    BLOCK_AT(out, 0) = BLOCK_AT(text.bytes, 0);
+    BLOCK_AT(out, last) = BLOCK_AT(text.bytes, last);
+    if (last > 16) {
+        BLOCK_AT(out, 16) = BLOCK_AT(text.bytes, 16);
+        BLOCK_AT(out, last - 16) = BLOCK_AT(text.bytes, last - 16);
+    }
+    return out + text.length;
 }
 
 static inline bool text_starts_with(Text text, Text prefix)
@@ -73,18 +107,18 @@ static inline uint64_t text_word_at(Text text, size_t at)
     return word;
 }
 
-static inline bool text_is_ascii(Text text)
+HOT bool text_is_ascii(Text text)
 {
-    uint64_t seen = 0;
-    if (text.length < sizeof seen) {
+    if (text.length < 16) {
+        unsigned bits = 0;
         for (size_t at = 0; at < text.length; at++)
-            seen |= (uint8_t)text.bytes[at];
-    } else {
-        seen = text_word_at(text, text.length - sizeof seen); /* it may overlap the one before */
-        for (size_t at = 0; at < text.length - sizeof seen; at += sizeof seen)
-            seen |= text_word_at(text, at);
+            bits |= (uint8_t)text.bytes[at];
+        return bits < 0x80;
     }
-    return !(seen & 0x8080808080808080U);
+    TextBlock16 seen = BLOCK_AT(text.bytes, text.length - 16); /* it may overlap the one before */
+    for (size_t at = 0; at < text.length - 16; at += 16)
+        seen |= BLOCK_AT(text.bytes, at);
+    return !((seen[0] | seen[1]) & 0x8080808080808080U);
 }
 
 /* How many of the first bytes are well-formed UTF-8. */

@@ -41,6 +41,16 @@ static inline const QueueItem *queue_at(const Queue *queue, size_t index)
     return &queue->ring[(queue->ring_start + index) & (queue->ring_capacity - 1)];
 }
 
+/* A hint that items are being taken in turn: an element some way on is fetched into the cache. */
+static inline void queue_prefetch(const Queue *queue)
+{
+    if (queue->ring_count > 8) {
+        const char *element = (const char *)queue_at(queue, 8)->element;
+        __builtin_prefetch(element);
+        __builtin_prefetch(element + 64);
+    }
+}
+
 static inline bool queue_item_before(const QueueItem *a, const QueueItem *b)
 {
     return a->key != b->key ? a->key < b->key : a->order < b->order;

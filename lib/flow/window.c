@@ -149,6 +149,7 @@ static WeirStatus slide(Window *window, int64_t least, int64_t limit)
     const QueueItem *first = NULL;
     window->snapshots++;
     while (status == WEIR_OK && (first = queue_first(&window->held)) && first->key < least) {
+        queue_prefetch(&window->held);
         QueueItem item = queue_pop(&window->held);
         status = tell_content(window, &item, -1);
         element_release(item.element);

@@ -37,7 +37,7 @@ static const Text IRIS[TYPE_COUNT] = {
 
 static inline bool names(Text iri, Datatype type)
 {
-    return IRIS[type].length == iri.length && !memcmp(IRIS[type].bytes, iri.bytes, iri.length);
+    return text_equal(IRIS[type], iri);
 }
 
 Datatype datatype_of_iri(Text iri)

@@ -19,8 +19,9 @@ void dictionary_init(Dictionary *dictionary, Memory *memory)
 void dictionary_free(Dictionary *dictionary)
 {
     for (size_t i = 0; i < dictionary->slot_count; i++)
-        memory_free(dictionary->slots[i].entry);
-    memory_free(dictionary->slots);
+        if (dictionary->hashes[i])
+            memory_free(dictionary->entries[i]);
+    memory_free(dictionary->entries);
     recycler_drain(&dictionary->blocks);
     dictionary_init(dictionary, dictionary->memory);
 }
@@ -32,71 +33,91 @@ static size_t entry_bytes(size_t length, bool has_value)
 
 static void remove_entry(Dictionary *dictionary, TermEntry *entry)
 {
-    DictionarySlot *slots = dictionary->slots;
+    uint32_t *hashes = dictionary->hashes;
     size_t mask = dictionary->slot_count - 1;
     size_t hole = entry->hash & mask;
-    while (slots[hole].entry != entry)
+    while (hashes[hole] != entry->hash || dictionary->entries[hole] != entry)
         hole = (hole + 1) & mask;
-    for (size_t at = (hole + 1) & mask; slots[at].entry; at = (at + 1) & mask) {
-        if (((at - slots[at].hash) & mask) >= ((at - hole) & mask)) {
-            slots[hole] = slots[at];
+    for (size_t at = (hole + 1) & mask; hashes[at]; at = (at + 1) & mask) {
+        if (((at - hashes[at]) & mask) >= ((at - hole) & mask)) {
+            hashes[hole] = hashes[at];
+            dictionary->entries[hole] = dictionary->entries[at];
             hole = at;
         }
     }
-    slots[hole].entry = NULL;
+    hashes[hole] = 0;
     dictionary->count--;
     term_release(dictionary, entry->tag);
     recycler_free(&dictionary->blocks, entry, entry_bytes(entry->length, entry->has_value));
 }
 
+/* It goes by groups, whose slots are all fetched into the cache at once. */
 void dictionary_sweep(Dictionary *dictionary)
 {
     while (dictionary->unused) {
-        TermEntry *entry = dictionary->unused;
-        dictionary->unused = entry->next_unused;
-        entry->listed_unused = false;
-        if (dictionary->unused)
-            __builtin_prefetch(
-                &dictionary->slots[dictionary->unused->hash & (dictionary->slot_count - 1)]);
-        if (entry->references == 0)
-            remove_entry(dictionary, entry);
+        TermEntry *group[16];
+        size_t count = 0;
+        while (dictionary->unused && count < COUNT_OF(group)) {
+            TermEntry *entry = dictionary->unused;
+            dictionary->unused = entry->next_unused;
+            entry->listed_unused = false;
+            if (entry->references)
+                continue;
+            __builtin_prefetch(&dictionary->hashes[entry->hash & (dictionary->slot_count - 1)]);
+            __builtin_prefetch(&dictionary->entries[entry->hash & (dictionary->slot_count - 1)]);
+            group[count++] = entry;
+        }
+        for (size_t i = 0; i < count; i++)
+            remove_entry(dictionary, group[i]);
     }
 }
 
 static inline uint32_t hash_key(const Dictionary *dictionary, const TermKey *key)
 {
-    return (uint32_t)hash_word(hash_text(dictionary->seed, key->text), key->tag + key->type);
+    uint32_t hash =
+        (uint32_t)hash_word(hash_text(dictionary->seed, key->text), key->tag + key->type);
+    return hash ? hash : 1;
 }
 
-static inline DictionarySlot *probe(const Dictionary *dictionary, const TermKey *key, uint32_t hash)
+static inline bool is_entry_of(const TermEntry *entry, const TermKey *key)
+{
+    return entry->kind == key->kind && entry->type == key->type && entry->tag == key->tag &&
+           text_equal((Text){entry->text, entry->length}, key->text);
+}
+
+/* The key's slot, or the free one where it would go. */
+static inline size_t probe(const Dictionary *dictionary, const TermKey *key, uint32_t hash)
 {
     size_t mask = dictionary->slot_count - 1;
-    for (size_t at = hash & mask;; at = (at + 1) & mask) {
-        DictionarySlot *slot = &dictionary->slots[at];
-        const TermEntry *entry = slot->entry;
-        if (!entry ||
-            (slot->hash == hash && entry->kind == key->kind && entry->type == key->type &&
-             entry->tag == key->tag && text_equal((Text){entry->text, entry->length}, key->text)))
-            return slot;
-    }
+    size_t at = hash & mask;
+    __builtin_prefetch(&dictionary->entries[at]);
+    while (dictionary->hashes[at] &&
+           (dictionary->hashes[at] != hash || !is_entry_of(dictionary->entries[at], key)))
+        at = (at + 1) & mask;
+    return at;
 }
 
+/* Both arrays are one block. */
 static bool grow(Dictionary *dictionary)
 {
     size_t count = dictionary->slot_count ? dictionary->slot_count * 2 : 64;
-    DictionarySlot *slots = memory_zeroed(dictionary->memory, count, sizeof *slots);
-    if (!slots)
+    TermEntry **entries =
+        memory_zeroed(dictionary->memory, count, sizeof *entries + sizeof(uint32_t));
+    if (!entries)
         return false;
+    uint32_t *hashes = (uint32_t *)(entries + count);
     for (size_t i = 0; i < dictionary->slot_count; i++) {
-        if (!dictionary->slots[i].entry)
+        if (!dictionary->hashes[i])
             continue;
-        size_t at = dictionary->slots[i].hash & (count - 1);
-        while (slots[at].entry)
+        size_t at = dictionary->hashes[i] & (count - 1);
+        while (hashes[at])
             at = (at + 1) & (count - 1);
-        slots[at] = dictionary->slots[i];
+        hashes[at] = dictionary->hashes[i];
+        entries[at] = dictionary->entries[i];
     }
-    memory_free(dictionary->slots);
-    dictionary->slots = slots;
+    memory_free(dictionary->entries);
+    dictionary->entries = entries;
+    dictionary->hashes = hashes;
     dictionary->slot_count = count;
     return true;
 }
@@ -138,9 +159,7 @@ static TermEntry *new_entry(Dictionary *dictionary, const TermKey *key, uint32_t
                          .type = (uint8_t)key->type,
                          .has_value = has_value,
                          .listed_unused = true};
-    if (key->text.length)
-        memcpy(entry->text, key->text.bytes, key->text.length);
-    entry->text[key->text.length] = '\0';
+    *text_copy_to(entry->text, key->text) = '\0';
     if (has_value)
         memcpy((char *)entry + offset, &value, sizeof value);
     dictionary->count++;
@@ -152,10 +171,12 @@ static Term intern(Dictionary *dictionary, const TermKey *key)
     if (dictionary->count * 2 >= dictionary->slot_count && !grow(dictionary))
         return UNBOUND;
     uint32_t hash = hash_key(dictionary, key);
-    DictionarySlot *slot = probe(dictionary, key, hash);
-    if (!slot->entry)
-        *slot = (DictionarySlot){hash, new_entry(dictionary, key, hash)};
-    return (uintptr_t)slot->entry;
+    size_t at = probe(dictionary, key, hash);
+    if (dictionary->hashes[at])
+        return (uintptr_t)dictionary->entries[at];
+    TermEntry *entry = dictionary->entries[at] = new_entry(dictionary, key, hash);
+    dictionary->hashes[at] = entry ? hash : 0;
+    return (uintptr_t)entry;
 }
 
 Term dictionary_find_iri(const Dictionary *dictionary, Text iri)
@@ -163,7 +184,8 @@ Term dictionary_find_iri(const Dictionary *dictionary, Text iri)
     TermKey key = {.kind = WEIR_IRI, .text = iri};
     if (!dictionary->count)
         return UNBOUND;
-    return (uintptr_t)probe(dictionary, &key, hash_key(dictionary, &key))->entry;
+    size_t at = probe(dictionary, &key, hash_key(dictionary, &key));
+    return dictionary->hashes[at] ? (uintptr_t)dictionary->entries[at] : UNBOUND;
 }
 
 Term intern_iri(Dictionary *dictionary, Text iri)

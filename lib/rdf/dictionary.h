@@ -11,15 +11,13 @@
 #include "rdf/term.h"
 
 typedef struct {
-    uint32_t hash;
-    TermEntry *entry;
-} DictionarySlot;
-
-typedef struct {
     Memory *memory;
     uint64_t seed;   /* it differs between runs, so that no input can be made to collide */
     Recycler blocks; /* for entries, and for whatever else comes and goes with them */
-    DictionarySlot *slots;
+    /* The slots, with linear probing. The hashes stand apart, and 0 marks a free one, so that a
+     * search for a new term reads little memory. */
+    uint32_t *hashes;
+    TermEntry **entries;
     size_t slot_count;
     size_t count;
     TermEntry *unused; /* entries whose references fell to 0; some may have risen since */

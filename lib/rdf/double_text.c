@@ -51,6 +51,11 @@ static ShortestDigits shortest_by_search(double value, bool single)
     }
 }
 
+static uint64_t power_of_ten(int exponent)
+{
+    return (uint64_t)(int64_t)POWERS_OF_TEN[exponent]; /* a signed conversion is one instruction */
+}
+
 /* The numbers above `below`, up to `high`, all read back as the value. */
 typedef struct {
     uint64_t below;
@@ -82,8 +87,7 @@ static ShortestDigits shortest_in_128_bits(double value)
     int shift = 54 - binary_exponent;
     int places = 16 - ((binary_exponent * 1233 + 5 * 4096) / 4096 - 5); /* 1233/4096: log10(2) */
 
-    UInt128 scale = (uint64_t)POWERS_OF_TEN[MIN(places, 18)];
-    scale *= (uint64_t)POWERS_OF_TEN[MAX(places - 18, 0)];
+    UInt128 scale = (UInt128)power_of_ten(MIN(places, 18)) * power_of_ten(MAX(places - 18, 0));
     UInt128 exact = quarters * scale;
     unsigned excluded = (unsigned)(fraction & 1); /* a boundary rounds to the even neighbour */
     uint64_t high = (uint64_t)((exact + 2 * scale - excluded) >> shift);

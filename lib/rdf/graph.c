@@ -59,11 +59,10 @@ static inline WeirStatus reserve_text(WeirGraph *graph, size_t bytes)
     return WEIR_NO_MEMORY;
 }
 
-static inline StoredTerm put_text(WeirGraph *graph, Text text, WeirTermKind kind, Datatype type)
+HOT StoredTerm put_text(WeirGraph *graph, Text text, WeirTermKind kind, Datatype type)
 {
     size_t at = graph->text.length;
-    char *out = memcpy(graph->text.bytes + at, text.bytes, text.length);
-    out[text.length] = '\0';
+    *text_copy_to(graph->text.bytes + at, text) = '\0';
     graph->text.length = at + text.length + 1;
     return (StoredTerm){(uint32_t)at, (uint32_t)text.length, (uint16_t)kind, (uint16_t)type};
 }
@@ -73,7 +72,7 @@ static inline Text text_of_view(const WeirTerm *view)
     return (Text){view->text, view->length};
 }
 
-WeirStatus graph_store(WeirGraph *graph, const WeirTerm *view, StoredTerm *stored)
+HOT WeirStatus store(WeirGraph *graph, const WeirTerm *view, StoredTerm *stored)
 {
     Text tag = {NULL, 0};
     Datatype type = view->kind == WEIR_LITERAL ? literal_type(view, &tag) : TYPE_NONE;
@@ -82,6 +81,11 @@ WeirStatus graph_store(WeirGraph *graph, const WeirTerm *view, StoredTerm *store
     if (tag.bytes)
         put_text(graph, tag, view->kind, type);
     return WEIR_OK;
+}
+
+WeirStatus graph_store(WeirGraph *graph, const WeirTerm *view, StoredTerm *stored)
+{
+    return store(graph, view, stored);
 }
 
 WeirStatus graph_append(WeirGraph *graph, const WeirTerm *subject, const WeirTerm *predicate,
@@ -96,7 +100,7 @@ WeirStatus graph_append(WeirGraph *graph, const WeirTerm *subject, const WeirTer
     else
         triple->subject = put_text(graph, text_of_view(subject), subject->kind, TYPE_NONE);
     triple->predicate = put_text(graph, text_of_view(predicate), WEIR_IRI, TYPE_NONE);
-    TRY(graph_store(graph, object, &triple->object));
+    TRY(store(graph, object, &triple->object));
     graph->triples.count++;
     return WEIR_OK;
 }
@@ -116,11 +120,16 @@ WeirStatus weir_graph_add(WeirGraph *graph, WeirTerm subject, WeirTerm predicate
         !term_view_is_whole(&subject) || !term_view_is_whole(&predicate) ||
         !term_view_is_whole(&object))
         return WEIR_BAD_DATA;
-    /* The copies lie side by side, between NULs, so one pass checks them all. */
+    bool is_ascii = text_is_ascii(text_of_view(&subject)) &&
+                    text_is_ascii(text_of_view(&predicate)) && text_is_ascii(text_of_view(&object));
+    if (!is_ascii && !(term_view_is_valid(subject) && term_view_is_valid(predicate) &&
+                       term_view_is_valid(object)))
+        return WEIR_BAD_DATA;
     size_t start = graph->text.length;
     TRY(graph_append(graph, &subject, &predicate, &object));
-    Text added = {graph->text.bytes + start, graph->text.length - start};
-    if (text_is_ascii(added) || text_valid_length(added) == added.length)
+    /* A known datatype needs no check, and only now is it clear which are known. */
+    if (graph->triples.items[graph->triples.count - 1].object.type != TYPE_OTHER ||
+        term_view_is_valid(object))
         return WEIR_OK;
     graph->text.length = start;
     graph->triples.count--;

@@ -45,6 +45,14 @@ static inline Text graph_text(const WeirGraph *graph, StoredTerm stored)
     return (Text){graph->text.bytes + stored.at, stored.length};
 }
 
+/* Fetches a small graph into the cache all at once: another processor may have filled it. */
+static inline void graph_prefetch(const WeirGraph *graph)
+{
+    __builtin_prefetch(graph->triples.items);
+    for (size_t at = 0; at < MIN(graph->text.length, 512); at += 64)
+        __builtin_prefetch(graph->text.bytes + at);
+}
+
 WeirTerm graph_view(const WeirGraph *graph, StoredTerm stored);
 
 /* UNBOUND if there is no memory. */

@@ -104,37 +104,6 @@ bool term_view_is_valid(WeirTerm view)
            (view.kind != WEIR_LITERAL || !view.datatype || is_utf8(text_of(view.datatype)));
 }
 
-static WeirTerm view_of(WeirTermKind kind, const char *text)
-{
-    if (!text)
-        return (WeirTerm){.kind = WEIR_UNBOUND, .text = ""};
-    return (WeirTerm){.kind = kind, .text = text, .length = strlen(text)};
-}
-
-WeirTerm weir_iri(const char *iri)
-{
-    return view_of(WEIR_IRI, iri);
-}
-
-WeirTerm weir_blank(const char *label)
-{
-    return view_of(WEIR_BLANK, label);
-}
-
-WeirTerm weir_literal(const char *text, const char *datatype)
-{
-    WeirTerm view = view_of(WEIR_LITERAL, text);
-    view.datatype = datatype;
-    return view;
-}
-
-WeirTerm weir_language_literal(const char *text, const char *language)
-{
-    WeirTerm view = view_of(WEIR_LITERAL, text);
-    view.language = language;
-    return view;
-}
-
 bool weir_term_number(WeirTerm term, double *value)
 {
     if (term.kind != WEIR_LITERAL || !term.datatype)

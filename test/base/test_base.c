@@ -4,6 +4,8 @@
 #include "base/calendar.h"
 #include "base/table.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <time.h>
 
 static void test_table_agrees_with_an_array(void **state)
@@ -95,9 +97,47 @@ static void test_a_long_message_ends_at_a_whole_character(void **state)
     buffer_free(&text);
 }
 
+static void texts_of_each_length_are_copied_and_compared_whole(void **state)
+{
+    (void)state;
+    char source[81];
+    for (size_t i = 0; i < sizeof source; i++)
+        source[i] = (char)('!' + i);
+    for (size_t length = 0; length < sizeof source; length++) {
+        char bytes[sizeof source] = {0};
+        Text copy = {bytes, length};
+        assert_ptr_equal(text_copy_to(bytes, (Text){source, length}), bytes + length);
+        assert_string_equal(bytes + length, "");
+        assert_int_equal(memcmp(bytes, source, length), 0);
+        assert_true(text_equal(copy, (Text){source, length}) && text_is_ascii(copy));
+        for (size_t at = 0; at < length; at++) {
+            bytes[at] = '\x80';
+            assert_false(text_equal(copy, (Text){source, length}) || text_is_ascii(copy));
+            bytes[at] = source[at];
+        }
+    }
+}
+
+static void integers_of_each_length_are_written_as_printf_does(void **state)
+{
+    (void)state;
+    for (uint64_t power = 1, count = 0; count < 20; power *= 10, count++) {
+        const uint64_t values[] = {power - 1, power, power + 1, UINT64_MAX / power};
+        for (size_t i = 0; i < COUNT_OF(values); i++) {
+            char expected[24];
+            char written[24] = "";
+            int length = snprintf(expected, sizeof expected, "%" PRIu64, values[i]);
+            assert_int_equal(text_write_unsigned(written, values[i]), length);
+            assert_string_equal(written, expected);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(texts_of_each_length_are_copied_and_compared_whole),
+        cmocka_unit_test(integers_of_each_length_are_written_as_printf_does),
         cmocka_unit_test(test_table_agrees_with_an_array),
         cmocka_unit_test(test_calendar_agrees_with_libc),
         cmocka_unit_test(test_durations),

@@ -1,1 +1,1 @@
-unit_tests += files('test_operators.c')
+unit_tests += files('test_extreme.c', 'test_operators.c')

@@ -3,8 +3,7 @@
 #include "eval/operators/accumulator.h"
 
 #include "eval/rows/exact_sum.h"
-#include "eval/rows/sorted_bag.h"
-#include "rdf/order.h"
+#include "eval/rows/extreme.h"
 
 /* Only as much of it exists as the aggregate uses. */
 struct Accumulator {
@@ -18,11 +17,19 @@ static bool is_sum(const Aggregate *aggregate)
     return aggregate->builtin == FN_SUM || aggregate->builtin == FN_AVG;
 }
 
+/* SAMPLE takes the least. */
+static ExtremeSide side_of(const Aggregate *aggregate)
+{
+    return aggregate->builtin == FN_MAX ? EXTREME_GREATEST : EXTREME_LEAST;
+}
+
 size_t accumulator_bytes(const Aggregate *aggregate)
 {
     if (aggregate->builtin == FN_COUNT)
         return sizeof(Accumulator);
-    return sizeof(Accumulator) + (is_sum(aggregate) ? sizeof(ExactSum) : sizeof(SortedBag));
+    if (aggregate->builtin == FN_GROUP_CONCAT)
+        return sizeof(Accumulator) + sizeof(SortedBag);
+    return sizeof(Accumulator) + (is_sum(aggregate) ? sizeof(ExactSum) : sizeof(Extreme));
 }
 
 static void *state_of(const Accumulator *accumulator)
@@ -34,20 +41,15 @@ void accumulator_free(const Aggregate *aggregate, Accumulator *accumulator)
 {
     if (is_sum(aggregate))
         exact_sum_free(state_of(accumulator));
-    else if (aggregate->builtin != FN_COUNT)
+    else if (aggregate->builtin == FN_GROUP_CONCAT)
         sorted_bag_free(state_of(accumulator));
-}
-
-static int compare_values(const void *data, uint64_t a, uint64_t b)
-{
-    (void)data;
-    return term_order(a, b);
+    else if (aggregate->builtin != FN_COUNT)
+        extreme_free(state_of(accumulator));
 }
 
 WeirStatus accumulator_add(const Aggregate *aggregate, Accumulator *accumulator, Term value,
                            int64_t weight, Memory *memory)
 {
-    static const SortedOrder order = {compare_values, NULL};
     Number number = integer_number(0);
     bool usable = is_sum(aggregate) ? term_number(value, &number) : value != UNBOUND;
     if (aggregate->builtin == FN_GROUP_CONCAT && term_kind(value) == WEIR_BLANK)
@@ -57,8 +59,9 @@ WeirStatus accumulator_add(const Aggregate *aggregate, Accumulator *accumulator,
         return WEIR_OK;
     if (is_sum(aggregate))
         return exact_sum_add(state_of(accumulator), memory, number, weight);
-    return sorted_bag_update(state_of(accumulator), memory, &order,
-                             (SortedItem){term_rank(value), value, weight});
+    if (aggregate->builtin == FN_GROUP_CONCAT)
+        return sorted_terms_update(state_of(accumulator), memory, value, weight);
+    return extreme_update(state_of(accumulator), memory, side_of(aggregate), value, weight);
 }
 
 static Term sum_result(const Aggregate *aggregate, const Accumulator *accumulator, Runtime *runtime)
@@ -106,10 +109,7 @@ Term accumulator_result(const Aggregate *aggregate, const Accumulator *accumulat
         return UNBOUND;
     if (is_sum(aggregate))
         return sum_result(aggregate, accumulator, runtime);
-    const SortedBag *values = state_of(accumulator);
     if (builtin == FN_GROUP_CONCAT)
-        return concatenation(aggregate, values, runtime);
-    const SortedItem *item = builtin == FN_MAX ? sorted_bag_last(values)
-                                               : sorted_bag_next(values, &(SortedCursor){0, 0});
-    return item ? item->value : UNBOUND;
+        return concatenation(aggregate, state_of(accumulator), runtime);
+    return extreme_value(state_of(accumulator), side_of(aggregate));
 }

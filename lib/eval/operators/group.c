@@ -3,6 +3,11 @@
 #include "eval/operators/accumulator.h"
 #include "eval/operators/operator.h"
 
+/* How many rows ahead a group is fetched into the cache. */
+enum {
+    LOOKAHEAD = 4
+};
+
 /* A group's entry: this, the results of its last row, which it retains, and its accumulators. */
 typedef struct {
     int64_t rows; /* one more for a group that exists with none */
@@ -122,6 +127,10 @@ static WeirStatus group_run(Operator *self, Runtime *runtime)
     for (size_t i = 0; i < op->input->count; i++) {
         const Term *row = batch_row(op->input, i);
         int64_t weight = batch_weight(op->input, i);
+        if (i + LOOKAHEAD < op->input->count) {
+            row_pick(op->row, batch_row(op->input, i + LOOKAHEAD), op->key);
+            table_prefetch_entry(&op->groups, op->row);
+        }
         TRY(touch(op, row, op->key, weight, &id));
         for (size_t a = 0; a < op->aggregators.count; a++)
             TRY(aggregate_row(op, &op->aggregators.items[a], id, row, weight));

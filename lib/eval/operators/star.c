@@ -10,7 +10,7 @@
 
 /* How many triples ahead a subject is fetched into the cache. */
 enum {
-    LOOKAHEAD = 12
+    LOOKAHEAD = 24
 };
 
 /* A full row is the subject, the graph, and then each arm's object. */
@@ -158,13 +158,25 @@ static inline WeirStatus update_arm(Star *op, const Term *quad, size_t arm, int 
     return WEIR_OK;
 }
 
+static inline void prefetch_subjects(const Star *op, const Batch *changes, size_t now)
+{
+    if (now + LOOKAHEAD >= changes->count)
+        return;
+    const Term *far = batch_row(changes, now + LOOKAHEAD) + SUBJECT;
+    if (*far == batch_row(changes, now + LOOKAHEAD - 1)[SUBJECT])
+        return;
+    table_prefetch(&op->subjects, far);
+    if (batch_weight(changes, now + LOOKAHEAD / 2) < 0)
+        table_prefetch_entry(&op->subjects, batch_row(changes, now + LOOKAHEAD / 2) + SUBJECT);
+}
+
 static WeirStatus read_feed(Star *op, const Batch *changes, Runtime *runtime)
 {
     const StarShape *shape = &op->shape;
     for (size_t i = 0; i < changes->count; i++) {
         const Term *quad = batch_row(changes, i);
-        if (i + LOOKAHEAD < changes->count && !shape->by_graph)
-            table_prefetch(&op->subjects, batch_row(changes, i + LOOKAHEAD) + SUBJECT);
+        if (!shape->by_graph)
+            prefetch_subjects(op, changes, i);
         if ((shape->subject && quad[SUBJECT] != shape->subject) ||
             (shape->graph && quad[GRAPH] != shape->graph))
             continue;

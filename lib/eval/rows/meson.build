@@ -1,6 +1,7 @@
 library_sources += files(
   'batch.c',
   'exact_sum.c',
+  'extreme.c',
   'index.c',
   'sorted_bag.c',
 )

@@ -1,5 +1,7 @@
 #include "io/read/draft.h"
 
+#include "io/read/storing.h"
+
 void draft_free(Draft *draft)
 {
     graph_free(&draft->graph);
@@ -14,76 +16,6 @@ void draft_clear(Draft *draft)
     buffer_clear(&draft->sources);
 }
 
-/* Terms. Room is reserved for a whole triple at once, so that storing a term cannot fail. */
-
-static size_t room_for(const ParsedTerm *term)
-{
-    return term->kind == WEIR_UNBOUND
-               ? 0
-               : term->text.length + (term->kind == WEIR_LITERAL ? term->tag.length : 0) + 2;
-}
-
-static WeirStatus reserve_text(Draft *draft, size_t bytes, Text label_start)
-{
-    bytes += 4 * label_start.length;
-    if (draft->graph.text.length + bytes > UINT32_MAX)
-        return WEIR_LIMIT;
-    return buffer_reserve(&draft->graph.text, bytes) ? WEIR_OK : WEIR_NO_MEMORY;
-}
-
-static inline char *put(char *out, Text text)
-{
-    return text.length ? mempcpy(out, text.bytes, text.length) : out;
-}
-
-static inline StoredTerm store(Draft *draft, const ParsedTerm *term, Text label_start)
-{
-    if (term->kind == WEIR_UNBOUND)
-        return (StoredTerm){0};
-    Buffer *text = &draft->graph.text;
-    char *start = text->bytes + text->length;
-    char *out = put(term->kind == WEIR_BLANK ? put(start, label_start) : start, term->text);
-    Datatype type = term->kind == WEIR_LITERAL ? term->type : TYPE_NONE;
-    StoredTerm stored = {(uint32_t)text->length, (uint32_t)(out - start), (uint16_t)term->kind,
-                         (uint16_t)type};
-    *out++ = '\0';
-    if (type == TYPE_OTHER || type == TYPE_LANG_STRING) {
-        out = put(out, term->tag);
-        *out++ = '\0';
-    }
-    text->length += (size_t)(out - start);
-    return stored;
-}
-
-static inline bool is_stored_as(const Draft *draft, StoredTerm stored, const ParsedTerm *term,
-                                Text label_start)
-{
-    if (stored.kind != term->kind || stored.kind == WEIR_UNBOUND)
-        return stored.kind == term->kind;
-    Text text = draft_text(draft, stored);
-    if (stored.kind != WEIR_BLANK)
-        return text_equal(text, term->text);
-    return text_starts_with(text, label_start) &&
-           text_equal(text_from(text, label_start.length), term->text);
-}
-
-/* `quad->graph` is not looked at. A subject shares the text of the one before it, if it can. */
-static inline WeirStatus add_triple(Draft *draft, const ParsedQuad *quad, Text label_start)
-{
-    WeirGraph *graph = &draft->graph;
-    TRY(reserve_text(
-        draft, room_for(&quad->subject) + room_for(&quad->predicate) + room_for(&quad->object),
-        label_start));
-    TRY(ARRAY_RESERVE(NULL, &graph->triples, 1));
-    StoredTriple *triple = &graph->triples.items[graph->triples.count];
-    bool repeats = graph->triples.count++ &&
-                   is_stored_as(draft, triple[-1].subject, &quad->subject, label_start);
-    triple->subject = repeats ? triple[-1].subject : store(draft, &quad->subject, label_start);
-    triple->predicate = store(draft, &quad->predicate, label_start);
-    triple->object = store(draft, &quad->object, label_start);
-    return WEIR_OK;
-}
-
 /* Adds the piece that has the triples since the last one. Its key shares text where it can. */
 static inline WeirStatus close_piece(Draft *draft, const Piece *model, const ParsedTerm *key,
                                      Text label_start)
@@ -95,11 +27,11 @@ static inline WeirStatus close_piece(Draft *draft, const Piece *model, const Par
     piece->first = before ? before->end : 0;
     piece->end = (uint32_t)draft->graph.triples.count;
     piece->key = draft_triple(draft, piece->first)->subject;
-    if (before && piece->is_named && is_stored_as(draft, before->key, key, label_start)) {
+    if (before && piece->is_named && is_stored_as(&draft->graph, before->key, key, label_start)) {
         piece->key = before->key;
-    } else if (!is_stored_as(draft, piece->key, key, label_start)) {
-        TRY(reserve_text(draft, room_for(key), label_start));
-        piece->key = store(draft, key, label_start);
+    } else if (!is_stored_as(&draft->graph, piece->key, key, label_start)) {
+        TRY(reserve_terms(&draft->graph, room_for(key), label_start));
+        piece->key = store_term(&draft->graph, key, label_start);
     }
     piece->text_end = (uint32_t)draft->graph.text.length;
     draft->pieces.count++;
@@ -152,14 +84,14 @@ static WeirStatus add_stand_in(Draft *draft, const Statement *statement, const O
         TRY(buffer_status(sources));
     }
     const ParsedTerm *key = model->is_named ? &statement->graph : &statement->subject;
-    TRY(add_triple(draft, &(ParsedQuad){.subject = *key}, label_start));
+    TRY(store_triple(&draft->graph, &(ParsedQuad){.subject = *key}, label_start));
     return close_piece(draft, model, key, label_start);
 }
 
 WeirStatus draft_add(Draft *draft, const Statement *statement, const Origin *origin)
 {
     const Reading *reading = origin->reading;
-    Text label_start = {reading->label_start, reading->label_start_length};
+    Text label_start = reading_label_start(reading);
     Piece model = {.at = {statement->line, statement->column},
                    .document = reading->documents,
                    .epoch = origin->directives->epoch,
@@ -174,7 +106,7 @@ WeirStatus draft_add(Draft *draft, const Statement *statement, const Origin *ori
     for (size_t done = 0, count = 0; done < statement->quad_count; done += count) {
         const ParsedQuad *quads = statement->quads + done;
         for (count = 0; done + count < statement->quad_count && (!count || goes_on(quads, count));)
-            TRY(add_triple(draft, &quads[count++], label_start));
+            TRY(store_triple(&draft->graph, &quads[count++], label_start));
         if (count < statement->quad_count)
             model.source_length = 0;
         model.is_named = quads->graph.kind != WEIR_UNBOUND;
@@ -211,7 +143,7 @@ WeirStatus draft_copy_part(Draft *draft, const Draft *from, const Piece *piece, 
         ParsedQuad quad = {.subject = parsed_of(from, triple->subject),
                            .predicate = parsed_of(from, triple->predicate),
                            .object = parsed_of(from, triple->object)};
-        TRY(add_triple(draft, &quad, TEXT("")));
+        TRY(store_triple(&draft->graph, &quad, TEXT("")));
     }
     ParsedTerm key = parsed_of(from, piece->key);
     return close_piece(draft, &model, &key, TEXT(""));

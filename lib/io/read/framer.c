@@ -1,5 +1,7 @@
 #include "io/read/framer.h"
 
+#include "io/read/tidy.h"
+
 #include <inttypes.h>
 
 void framer_init(Framer *framer, Reading *reading)
@@ -232,6 +234,20 @@ WeirStatus framer_take(void *data, const Statement *statement)
     if (settings->framing == FRAMING_NONE)
         return take_static(framer);
     return is_streamed(framer) ? settle(framer, INPUT_GOES_ON) : WEIR_OK;
+}
+
+/* A line that gives a time ends an open event that has one, whatever it is about. */
+WeirStatus framer_read_ahead(void *data, const ParsedQuad *quad, LineCursor *cursor)
+{
+    Framer *framer = data;
+    Events *events = &framer->events;
+    size_t open = framer->draft.pieces.count;
+    if (!framer->is_decided || events->framing != FRAMING_GRAPH || !is_streamed(framer) ||
+        reading_ignores_times(events->reading) || !tidy_starts_at(events, quad) ||
+        !framer->run.has_time || framer->run.pieces.end < open)
+        return WEIR_OK;
+    TRY(close_open(framer, open));
+    return tidy_read(events, cursor);
 }
 
 WeirStatus framer_end_line(Framer *framer)

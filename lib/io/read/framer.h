@@ -33,8 +33,9 @@ WeirStatus framer_begin_file(Framer *framer);
 /* Tells it of the syntax that the next statements are in. */
 void framer_set_syntax(Framer *framer, Syntax syntax);
 
-/* The callback of a syntax parser. */
+/* The callbacks of a syntax parser. */
 WeirStatus framer_take(void *data, const Statement *statement);
+WeirStatus framer_read_ahead(void *data, const ParsedQuad *quad, LineCursor *cursor);
 
 /* The input so far ends with a line, or has gone quiet. No statement is under way. */
 WeirStatus framer_end_line(Framer *framer);

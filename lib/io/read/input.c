@@ -68,6 +68,7 @@ static WeirStatus start(Input *input, InputFormat format)
                                            .max_term_bytes = settings->max_term_bytes,
                                            .max_statement_bytes = settings->max_event_bytes,
                                            .statement = framer_take,
+                                           .read_ahead = framer_read_ahead,
                                            .data = &input->framer});
     return input->parser ? WEIR_OK : WEIR_NO_MEMORY;
 }

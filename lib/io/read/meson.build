@@ -25,6 +25,7 @@ library_sources += files(
   'sniff.c',
   'subjects.c',
   'survey.c',
+  'tidy.c',
   'time_property.c',
   'time_text.c',
   'zone.c',

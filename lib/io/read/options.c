@@ -21,6 +21,7 @@ void reader_settings_free(Settings *settings)
         memory_free((char *)settings->prefixes.items[i].iri);
     }
     memory_free(settings->prefixes.items);
+    buffer_free(&settings->narrowed);
 }
 
 WeirStatus reading_add_prefix(Reading *reading, const char *name, const char *iri)

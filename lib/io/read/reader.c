@@ -68,14 +68,19 @@ static WeirStatus require_open(WeirReader *reader)
     return error_set(&reader->reading.error, WEIR_BAD_STATE, "the reader has finished");
 }
 
-WeirStatus weir_reader_set(WeirReader *reader, const char *option, const char *value)
+static WeirStatus require_unread(WeirReader *reader)
 {
     TRY(require_open(reader));
+    if (reader->state != READER_READING)
+        return WEIR_OK;
+    return error_set(&reader->reading.error, WEIR_BAD_STATE, "options come before the first byte");
+}
+
+WeirStatus weir_reader_set(WeirReader *reader, const char *option, const char *value)
+{
+    TRY(require_unread(reader));
     if (!option || !value)
         return explain(reader, WEIR_BAD_ARGUMENT);
-    if (reader->state == READER_READING)
-        return error_set(&reader->reading.error, WEIR_BAD_STATE,
-                         "options come before the first byte");
     TRY(explain(reader, reading_set(&reader->reading, option, value)));
     return strcmp(option, "map") == 0 ? explain(reader, records_check_map(&reader->reading))
                                       : WEIR_OK;
@@ -86,6 +91,24 @@ WeirStatus weir_reader_add_prefix(WeirReader *reader, const char *name, const ch
     TRY(require_open(reader));
     return explain(reader, name && iri ? reading_add_prefix(&reader->reading, name, iri)
                                        : WEIR_BAD_ARGUMENT);
+}
+
+WeirStatus reader_narrow(WeirReader *reader, const Narrowing *narrowing)
+{
+    Settings *settings = &reader->reading.settings;
+    TRY(require_unread(reader));
+    size_t bytes = 0;
+    for (size_t i = 0; i < narrowing->count; i++)
+        bytes += narrowing->predicates[i].length;
+    char *out = buffer_reserve(&settings->narrowed, bytes);
+    if (!out)
+        return explain(reader, WEIR_NO_MEMORY);
+    settings->narrowing = *narrowing;
+    for (size_t i = 0; i < narrowing->count; i++) {
+        settings->narrowing.predicates[i].bytes = out;
+        out = text_copy_to(out, narrowing->predicates[i]);
+    }
+    return WEIR_OK;
 }
 
 /* Files. */

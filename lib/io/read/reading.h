@@ -6,6 +6,7 @@
 #define IO_READ_READING_H
 
 #include "flow/sorter.h"
+#include "io/read/narrowing.h"
 #include "io/read/time_text.h"
 #include "io/write/spelling.h"
 
@@ -57,6 +58,8 @@ typedef struct {
     size_t max_term_bytes;
     size_t max_event_bytes;
     ARRAY(Prefix) prefixes;
+    Narrowing narrowing;
+    Buffer narrowed; /* the text of its predicates */
 } Settings;
 
 typedef struct {
@@ -100,6 +103,11 @@ void reading_free(Reading *reading);
 
 /* From now on, blank node labels start in a way that no earlier one did. */
 void reading_begin_document(Reading *reading);
+
+static inline Text reading_label_start(const Reading *reading)
+{
+    return (Text){reading->label_start, reading->label_start_length};
+}
 
 static inline bool reading_ignores_times(const Reading *reading)
 {

@@ -209,8 +209,8 @@ static TimeUnit likely_unit(Scientific number)
 {
     for (TimeUnit unit = UNIT_SECONDS; unit <= UNIT_NANOSECONDS; unit++) {
         Int128 ms = number_in_ms(number, unit);
-        if (ms >= date_to_days((Date){2001, 1, 1}) * MS_PER_DAY &&
-            ms < date_to_days((Date){2101, 1, 1}) * MS_PER_DAY)
+        if (ms >= (Int128)date_to_days((Date){2001, 1, 1}) * MS_PER_DAY &&
+            ms < (Int128)date_to_days((Date){2101, 1, 1}) * MS_PER_DAY)
             return unit;
     }
     return UNIT_MILLISECONDS;
@@ -235,21 +235,32 @@ static int two_digits(const char *at)
     return (at[0] - '0') * 10 + (at[1] - '0');
 }
 
+/* True if eight bytes have a digit wherever `pattern` has a 0, and are like it elsewhere. */
+static inline bool fits_pattern(const char *at, const char pattern[8])
+{
+    const uint64_t ones = 0x0101010101010101U;
+    uint64_t wanted = text_word_at((Text){pattern, 8}, 0);
+    uint64_t differs = text_word_at((Text){at, 8}, 0) ^ wanted;
+    uint64_t slack = 0; /* what takes the least difference that is too great to 0x80 */
+    for (size_t i = 0; i < 8; i++)
+        ((uint8_t *)&slack)[i] = pattern[i] == '0' ? 0x80 - 10 : 0x80 - 1;
+    return !((differs | (differs + slack)) & 0x80 * ones);
+}
+
 /* The spelling that nearly every stream has: 2024-03-01T10:00:20.000Z, or with no fraction. */
 static bool read_usual(Text text, WeirTime *time)
 {
-    static const char pattern[] = "0000-00-00T00:00:00.000";
     const char *at = text.bytes;
-    if ((text.length != 24 && text.length != 20) || at[text.length - 1] != 'Z')
+    if ((text.length != 24 && text.length != 20) || !fits_pattern(at, "0000-00-") ||
+        !fits_pattern(at + 8, "00T00:00") ||
+        !(text.length == 24 ? fits_pattern(at + 16, ":00.000Z")
+                            : fits_pattern(at + 12, "0:00:00Z")))
         return false;
-    bool fits = true;
-    for (size_t i = 0; i + 1 < text.length; i++)
-        fits &= (uint8_t)(at[i] - pattern[i]) <= (pattern[i] == '0' ? 9 : 0);
     Date date = {two_digits(at) * 100 + two_digits(at + 2), two_digits(at + 5), two_digits(at + 8)};
     int hour = two_digits(at + 11);
     int minute = two_digits(at + 14);
     int second = two_digits(at + 17);
-    if (!fits || hour > 23 || minute > 59 || second > 59 || !date_is_valid(date))
+    if (hour > 23 || minute > 59 || second > 59 || !date_is_valid(date))
         return false;
     int ms = ((hour * 60 + minute) * 60 + second) * 1000 +
              (text.length == 24 ? two_digits(at + 20) * 10 + (at[22] - '0') : 0);

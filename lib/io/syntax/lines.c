@@ -65,10 +65,35 @@ COLD WeirStatus read_other(Lines *lines, const char **cursor)
     return deliver_fault(lines, between(at, *cursor), lines->reader.fault);
 }
 
+/* Takes the quad that was just read at `*cursor`, and ends at `after`. */
+HOT WeirStatus take_quad(Lines *lines, const char **cursor, const char *after)
+{
+    const SyntaxOptions *options = &lines->parser.options;
+    Statement *statement = &lines->reader.statement;
+    const char *at = *cursor;
+    statement->source = between(at, after);
+    if (options->read_ahead && lines->reader.has_graphs && !statement->graph.kind &&
+        at == lines->counted && lines->position.column == 1) {
+        LineCursor ahead = {&lines->reader, at, lines->position.line};
+        lines->reader.has_read_ahead = false;
+        TRY(options->read_ahead(options->data, statement->quads, &ahead));
+        if (ahead.at != at) {
+            lines->position = (Position){ahead.line, 1, false};
+            *cursor = lines->counted = ahead.at;
+            return WEIR_OK;
+        }
+        if (lines->reader.has_read_ahead)
+            nquad_read(&lines->reader, at);
+    }
+    *cursor = after;
+    return deliver(lines, statement, at);
+}
+
 static WeirStatus read_lines(Lines *lines, Text text)
 {
     const char *at = text.bytes;
-    const char *end = lines->reader.end = at + text.length;
+    const char *end = at + text.length;
+    nquad_begin_text(&lines->reader, end);
     lines->counted = at;
     while (at < end) {
         if (is_line_end(*at)) {
@@ -81,16 +106,7 @@ static WeirStatus read_lines(Lines *lines, Text text)
         if (is_line_end(*at))
             continue;
         const char *after = nquad_read(&lines->reader, at);
-        if (LIKELY(after)) {
-            Statement *statement = &lines->reader.statement;
-            statement->source = between(at, after);
-            TRY(deliver(lines, statement, at));
-            at = after;
-        } else {
-            const char *cursor = at;
-            TRY(read_other(lines, &cursor));
-            at = cursor;
-        }
+        TRY(LIKELY(after) ? take_quad(lines, &at, after) : read_other(lines, &at));
     }
     return WEIR_OK;
 }
@@ -103,7 +119,7 @@ static WeirStatus close_carry(Lines *lines, char ending)
     buffer_put(&lines->carry, ending);
     TRY(buffer_status(&lines->carry));
     lines->counted = lines->carry.bytes;
-    lines->reader.end = lines->carry.bytes + lines->carry.length;
+    nquad_begin_text(&lines->reader, lines->carry.bytes + lines->carry.length);
     return WEIR_OK;
 }
 

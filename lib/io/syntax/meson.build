@@ -1,5 +1,6 @@
 library_sources += files(
   'decoder.c',
+  'flat.c',
   'framer.c',
   'framer_faults.c',
   'framer_units.c',

@@ -54,11 +54,26 @@ HOT bool is_absolute(Text iri)
            iri_has_scheme(iri);
 }
 
+/* Lines that follow each other mostly have one subject and one graph. Knowing the length ahead, the
+ * processor need not wait for a scan. */
+HOT bool repeats_latest(const QuadReader *reader, const char *open, Part part)
+{
+    Text latest = reader->latest[part];
+    return (part == SUBJECT || part == GRAPH) && latest.length &&
+           (size_t)(reader->end - open) > latest.length + 1 && open[latest.length + 1] == '>' &&
+           text_equal((Text){open + 1, latest.length}, latest);
+}
+
 HOT const char *read_iri(QuadReader *reader, const char *open, Part part, Text *out)
 {
+    if (repeats_latest(reader, open, part)) {
+        *out = reader->latest[part];
+        return open + out->length + 2;
+    }
     const char *close = reader->scan.iri(open + 1, reader->end);
     Text iri = between(open + 1, close);
-    if (!LIKELY(*close == '>')) {
+    bool is_plain = *close == '>';
+    if (!LIKELY(is_plain)) {
         if (!(close = read_unusual_iri(reader, open, part)))
             return NULL;
         iri = buffer_text(&reader->copies[part]);
@@ -67,6 +82,8 @@ HOT const char *read_iri(QuadReader *reader, const char *open, Part part, Text *
         return fail(reader, open, "this IRI is relative: write it in full, or read it as Turtle");
     if (iri.length > reader->max_term_bytes)
         return fail(reader, open, FAULT_TERM_SIZE);
+    if (is_plain && (part == SUBJECT || part == GRAPH))
+        reader->latest[part] = iri;
     *out = iri;
     return close + 1;
 }
@@ -173,6 +190,20 @@ const char *nquad_read(QuadReader *reader, const char *at)
     return *at == '.' ? at + 1 : fail(reader, at, "expected '.' at the end of the statement");
 }
 
+const ParsedQuad *line_cursor_read(LineCursor *cursor)
+{
+    QuadReader *reader = cursor->reader;
+    reader->has_read_ahead = true;
+    const char *at = cursor->at < reader->end ? nquad_read(reader, cursor->at) : NULL;
+    if (!at || !is_line_end(*at))
+        return NULL;
+    uint64_t line = cursor->line;
+    for (; at < reader->end && is_line_end(*at); at++)
+        line += *at == '\r' || at[-1] != '\r';
+    *cursor = (LineCursor){reader, at, line};
+    return &reader->quad;
+}
+
 /* A bad statement runs to the end of its line, or to a dot that ends a term before it. */
 static const char *end_of_bad_statement(const QuadReader *reader, const char *at)
 {
@@ -242,6 +273,12 @@ void nquad_init(QuadReader *reader, const SyntaxOptions *options)
         .has_graphs = options->syntax == SYNTAX_NQUADS,
         .quad.predicate.kind = WEIR_IRI,
         .statement = {.kind = STATEMENT_QUADS, .quads = &reader->quad, .quad_count = 1}};
+}
+
+void nquad_begin_text(QuadReader *reader, const char *end)
+{
+    reader->end = end;
+    reader->latest[SUBJECT] = reader->latest[GRAPH] = (Text){0};
 }
 
 void nquad_release(QuadReader *reader)

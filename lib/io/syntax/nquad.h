@@ -9,7 +9,6 @@
 #include "io/syntax/terminals.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define HOT static inline __attribute__((always_inline))
 #define COLD static __attribute__((noinline))
 
 /* The parts of a statement that may need a copy. */
@@ -22,21 +21,26 @@ typedef enum {
     PART_COUNT
 } Part;
 
-typedef struct {
+typedef struct QuadReader {
     Scanner scan;
     size_t max_term_bytes;
     bool has_graphs;
-    const char *end; /* of the text */
+    const char *end;         /* of the text */
+    Text latest[PART_COUNT]; /* of each part, the latest IRI that needed no copy, in this text */
 
     ParsedQuad quad;
     Statement statement; /* of that quad; after a fault, its subject and graph as far as known */
     Fault fault;
     bool out_of_memory;
+    bool has_read_ahead; /* a LineCursor has put another quad here */
     Buffer copies[PART_COUNT];
 } QuadReader;
 
 void nquad_init(QuadReader *reader, const SyntaxOptions *options);
 void nquad_release(QuadReader *reader);
+
+/* Goes on to another text, which ends at `end`. */
+void nquad_begin_text(QuadReader *reader, const char *end);
 
 /* Gives the byte after the statement's dot, or NULL for a fault. */
 const char *nquad_read(QuadReader *reader, const char *at);

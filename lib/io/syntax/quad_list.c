@@ -24,10 +24,7 @@ WeirStatus quad_list_keep(QuadList *list, Text head, Text tail, Text *kept)
         list->newest = block;
     }
     char *bytes = block->bytes + block->used;
-    if (head.length)
-        memcpy(bytes, head.bytes, head.length);
-    if (tail.length)
-        memcpy(bytes + head.length, tail.bytes, tail.length);
+    text_copy_to(text_copy_to(bytes, head), tail);
     block->used += length;
     list->text_bytes += length;
     *kept = (Text){bytes, length};

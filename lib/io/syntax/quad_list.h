@@ -20,6 +20,11 @@ WeirStatus quad_list_keep(QuadList *list, Text head, Text tail, Text *kept);
 /* If the text that was kept last equals an earlier one, gives up its room and uses that one. */
 void quad_list_share(QuadList *list, Text *last, Text earlier);
 
+static inline size_t quad_list_bytes(const QuadList *list)
+{
+    return list->text_bytes + list->quads.count * sizeof(ParsedQuad);
+}
+
 void quad_list_clear(QuadList *list);
 void quad_list_free(QuadList *list);
 

@@ -53,17 +53,31 @@ typedef struct {
     const char *fault;  /* cause and remedy; `line` and `column` are then the fault's */
 } Statement;
 
+/* A place among the whole N-Quads lines that the parser has at hand. A copy reads on by itself. */
+typedef struct {
+    struct QuadReader *reader;
+    const char *at; /* the start of a line */
+    uint64_t line;
+} LineCursor;
+
+/* Moves past a line that holds one good quad and nothing else, and past the empty lines after it.
+ * NULL for any other line, and at the end. The quad lives until the next call. */
+const ParsedQuad *line_cursor_read(LineCursor *cursor);
+
 typedef struct {
     Syntax syntax;
     const char *base;   /* or NULL */
     bool by_lines;      /* each line is a document of its own, but for its prefixes */
     bool split_blocks;  /* for static data: a TriG block may come out in parts, and has no limit */
-    bool portable;      /* use no vector instructions, whatever the processor has */
+    bool portable;      /* use no vector instructions or short cuts, so that tests can compare */
     size_t max_nesting; /* for each limit, 0 is none */
     size_t max_term_bytes;
     size_t max_statement_bytes;
     /* A status other than WEIR_OK stops the parser, which returns it. */
     WeirStatus (*statement)(void *data, const Statement *statement);
+    /* May be NULL. It is offered each N-Quads line that starts with a quad of the default graph.
+     * The lines that it moves the cursor past are its own, and `statement` does not get them. */
+    WeirStatus (*read_ahead)(void *data, const ParsedQuad *quad, LineCursor *cursor);
     void *data;
 } SyntaxOptions;
 

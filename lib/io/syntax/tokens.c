@@ -205,22 +205,32 @@ static TokenKind classify_word(Lexer *lexer, Cursor *cursor, Text word)
                 : bad(lexer, "this word has no prefix: put text in quotes, and an IRI in < >");
 }
 
+/* The bytes of words. Those of a plain name are all WORD_PLAIN. */
+enum {
+    WORD_PLAIN = 1,
+    WORD_OTHER = 3
+};
+
+__extension__ static const uint8_t IN_WORD[256] = {
+    ['-'] = WORD_PLAIN,         ['.'] = WORD_PLAIN, ['0' ... ':'] = WORD_PLAIN,
+    ['A' ... 'Z'] = WORD_PLAIN, ['_'] = WORD_PLAIN, ['a' ... 'z'] = WORD_PLAIN,
+    ['%'] = WORD_OTHER,         ['+'] = WORD_OTHER, [0x80 ... 0xFF] = WORD_OTHER};
+
 static bool is_word_byte(char c)
 {
-    /* A bit for each ASCII byte: % + - . 0-9 : and then A-Z _ a-z. */
-    static const uint64_t BITS[4] = {0x07FF682000000000, 0x07FFFFFE87FFFFFE, UINT64_MAX,
-                                     UINT64_MAX};
-    return BITS[(uint8_t)c >> 6] >> (c & 63) & 1;
+    return IN_WORD[(uint8_t)c];
 }
 
 static TokenKind continue_word(Lexer *lexer, Cursor *cursor)
 {
     for (;;) {
         const char *at = cursor->at;
+        unsigned seen = 0;
         while (at < cursor->end && is_word_byte(*at))
-            at++;
+            seen |= IN_WORD[(uint8_t)*at++];
         cursor->at = at;
         bool escape = at < cursor->end && *at == '\\';
+        lexer->open.plain &= !escape && seen != WORD_OTHER;
         if (must_wait_for(cursor, escape ? 2 : 1))
             return TOKEN_NONE;
         if (!escape)

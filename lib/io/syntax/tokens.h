@@ -44,13 +44,19 @@ typedef uint64_t Offset;
 
 typedef struct {
     TokenKind kind;
-    bool plain;       /* an IRI or string of printable ASCII, with no escapes or quotes inside */
+    bool
+        plain; /* an IRI, string or name of printable ASCII that has nothing to unescape or check */
     bool starts_line; /* only white space comes before it */
     bool has_at_sign;
     uint32_t indent; /* of its line */
     Offset start;
     Offset end;
 } Token;
+
+typedef struct {
+    const Token *items;
+    size_t count;
+} Tokens;
 
 typedef enum {
     INPUT_FLOWING,
@@ -100,6 +106,13 @@ static inline Text lexer_text(const Lexer *lexer, Offset start, Offset end)
 static inline Text token_text(const Lexer *lexer, const Token *token)
 {
     return lexer_text(lexer, token->start, token->end);
+}
+
+/* What stands between the delimiters of an IRI or a string. */
+static inline Text token_content(const Lexer *lexer, const Token *token)
+{
+    size_t delimiter = token->kind == TOKEN_LONG_STRING ? 3 : 1;
+    return lexer_text(lexer, token->start + delimiter, token->end - delimiter);
 }
 
 static inline bool token_is_node(TokenKind kind)

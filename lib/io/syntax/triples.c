@@ -3,14 +3,14 @@
  * - Each term has a line to itself. So `21.` is a number, there are no comments or byte order
  *   marks, and the line of an error tells which token is at fault.
  * - Labels and prefixes get a letter in front. So _:B1 and _:b1 stay apart, from each other and
- * from serd's own labels, and no prefix is taken for a keyword.
+ *   from serd's own labels, and no prefix is taken for a keyword.
  * - Strings and IRIs have been checked, and strings are in short quotes with the fewest escapes.
  *
  * IRIs are resolved here. serd's reader is replaced after each error and every so often, since it
  * grows. The cost is O(bytes read and produced). */
 #include "io/syntax/triples.h"
 
-#include "io/syntax/prefixes.h"
+#include "io/syntax/flat.h"
 
 #include <serd/serd.h>
 
@@ -26,17 +26,13 @@ enum {
 };
 
 struct TripleReader {
-    const Lexer *lexer;
-    QuadList *list;
-    size_t max_term_bytes;
-    size_t max_list_bytes;
-    Prefixes prefixes;
+    TermMaker terms;
+    bool takes_short_cuts;
 
     SerdReader *serd;
     uint64_t generation; /* of `serd`, whose labels start again from b1 */
     size_t statements;   /* that it has read */
     Buffer copy;
-    Buffer unescaped;
 
     /* The statement being read. */
     Tokens tokens;
@@ -67,7 +63,7 @@ static WeirStatus fail_prefix(TripleReader *reader, Text name)
 {
     const Token *token = reader->tokens.items;
     const Token *last = token + reader->tokens.count - 1;
-    while (token < last && !text_starts_with(token_text(reader->lexer, token), name))
+    while (token < last && !text_starts_with(token_text(reader->terms.lexer, token), name))
         token++;
     return fail(reader, token->start, "the prefix %.*s is not declared: add an @prefix line for it",
                 (int)text_valid_length((Text){name.bytes, MIN(name.length, 100)}), name.bytes);
@@ -82,17 +78,17 @@ static Text text_of_node(const SerdNode *node)
 
 static WeirStatus keep(TripleReader *reader, Text head, Text tail, Text *kept)
 {
-    if (head.length + tail.length > reader->max_term_bytes)
+    if (head.length + tail.length > reader->terms.max_term_bytes)
         return fail_statement(reader, FAULT_TERM_SIZE);
 
-    return quad_list_keep(reader->list, head, tail, kept);
+    return quad_list_keep(reader->terms.list, head, tail, kept);
 }
 
 static WeirStatus keep_name(TripleReader *reader, Text name, Text *iri)
 {
     const char *colon = memchr(name.bytes, ':', name.length);
     size_t length = colon ? (size_t)(colon + 1 - name.bytes) : name.length;
-    Text expansion = prefixes_find(&reader->prefixes, (Text){name.bytes, length});
+    Text expansion = prefixes_find(&reader->terms.prefixes, (Text){name.bytes, length});
     if (!expansion.bytes)
         return fail_prefix(reader, (Text){name.bytes, length});
     return keep(reader, expansion, text_from(name, length), iri);
@@ -104,7 +100,7 @@ static WeirStatus keep_label(TripleReader *reader, Text label, Text *kept)
         return keep(reader, text_from(label, 1), TEXT(""), kept);
     char head[24] = "-";
     size_t length = 1 + text_write_unsigned(head + 1, reader->generation);
-    return quad_list_keep(reader->list, (Text){head, length}, label, kept);
+    return quad_list_keep(reader->terms.list, (Text){head, length}, label, kept);
 }
 
 static WeirStatus keep_node(TripleReader *reader, const SerdNode *node, ParsedTerm *term)
@@ -122,7 +118,7 @@ static WeirStatus keep_node(TripleReader *reader, const SerdNode *node, ParsedTe
         term->type = TYPE_STRING;
         break;
     default:
-        TRY(prefixes_resolve(&reader->prefixes, &text));
+        TRY(prefixes_resolve(&reader->terms.prefixes, &text));
     }
     return keep(reader, text, TEXT(""), &term->text);
 }
@@ -144,21 +140,20 @@ static WeirStatus keep_suffix(TripleReader *reader, const SerdNode *datatype,
 
 static WeirStatus keep_triple(TripleReader *reader, const SerdNode *const nodes[5])
 {
-    if (reader->list->text_bytes + reader->list->quads.count * sizeof(ParsedQuad) >
-        reader->max_list_bytes)
+    if (quad_list_bytes(reader->terms.list) > reader->terms.max_list_bytes)
         return fail_statement(reader, FAULT_EVENT_SIZE);
-    TRY(ARRAY_RESERVE(NULL, &reader->list->quads, 1));
-    ParsedQuad *quad = &reader->list->quads.items[reader->list->quads.count];
+    TRY(ARRAY_RESERVE(NULL, &reader->terms.list->quads, 1));
+    ParsedQuad *quad = &reader->terms.list->quads.items[reader->terms.list->quads.count];
     quad->graph = reader->graph;
     TRY(keep_node(reader, nodes[0], &quad->subject));
-    if (reader->list->quads.count)
-        quad_list_share(reader->list, &quad->subject.text, quad[-1].subject.text);
+    if (reader->terms.list->quads.count)
+        quad_list_share(reader->terms.list, &quad->subject.text, quad[-1].subject.text);
     TRY(keep_node(reader, nodes[1], &quad->predicate));
-    if (reader->list->quads.count)
-        quad_list_share(reader->list, &quad->predicate.text, quad[-1].predicate.text);
+    if (reader->terms.list->quads.count)
+        quad_list_share(reader->terms.list, &quad->predicate.text, quad[-1].predicate.text);
     TRY(keep_node(reader, nodes[2], &quad->object));
     TRY(keep_suffix(reader, nodes[3], nodes[4], &quad->object));
-    reader->list->quads.count++;
+    reader->terms.list->quads.count++;
     return WEIR_OK;
 }
 
@@ -206,21 +201,23 @@ static SerdStatus on_error(void *data, const SerdError *error)
 /* What stands between the delimiters of an IRI or a string, unescaped. */
 static WeirStatus read_content(TripleReader *reader, const Token *token, Text *content)
 {
-    size_t delimiter = token->kind == TOKEN_LONG_STRING ? 3 : 1;
-    Text written = lexer_text(reader->lexer, token->start + delimiter, token->end - delimiter);
+    Text written = token_content(reader->terms.lexer, token);
     *content = written;
     if (!token->plain) {
-        Buffer *out = &reader->unescaped;
+        Buffer *out = &reader->terms.unescaped;
         buffer_clear(out);
         Fault fault = (token->kind == TOKEN_IRI ? unescape_iri : unescape_string)(out, written);
         if (fault.cause)
-            return fail(reader, token->start + delimiter + (Offset)(fault.at - written.bytes), "%s",
-                        fault.cause);
+            return fail(reader,
+                        token->start +
+                            (Offset)(fault.at - token_text(reader->terms.lexer, token).bytes),
+                        "%s", fault.cause);
         *content = buffer_text(out);
         TRY(buffer_status(out));
     }
-    return content->length > reader->max_term_bytes ? fail(reader, token->start, FAULT_TERM_SIZE)
-                                                    : WEIR_OK;
+    return content->length > reader->terms.max_term_bytes
+               ? fail(reader, token->start, FAULT_TERM_SIZE)
+               : WEIR_OK;
 }
 
 static void put_escaped(Buffer *out, Text text)
@@ -251,7 +248,7 @@ static WeirStatus copy_delimited(TripleReader *reader, const Token *token)
 
 static WeirStatus copy_token(TripleReader *reader, const Token *token)
 {
-    Text text = token_text(reader->lexer, token);
+    Text text = token_text(reader->terms.lexer, token);
     switch (token->kind) {
     case TOKEN_IRI:
     case TOKEN_STRING:
@@ -320,6 +317,8 @@ static WeirStatus read_tokens(TripleReader *reader, Tokens tokens, Text ending)
 
 WeirStatus triple_reader_read(TripleReader *reader, Tokens tokens, ParsedTerm graph)
 {
+    if (reader->takes_short_cuts && flat_read(&reader->terms, tokens, graph))
+        return WEIR_OK;
     reader->graph = graph;
     return read_tokens(reader, tokens, TEXT("\n."));
 }
@@ -327,11 +326,14 @@ WeirStatus triple_reader_read(TripleReader *reader, Tokens tokens, ParsedTerm gr
 /* serd reads no less than a triple, so the node is made the subject of one. */
 WeirStatus triple_reader_read_node(TripleReader *reader, Tokens tokens, ParsedTerm *node)
 {
-    size_t count = reader->list->quads.count;
+    if (reader->takes_short_cuts && tokens.count == 1 &&
+        flat_read_node(&reader->terms, tokens.items, node))
+        return WEIR_OK;
+    size_t count = reader->terms.list->quads.count;
     WeirStatus status = read_tokens(reader, tokens, TEXT("\n<a:>''."));
-    if (status == WEIR_OK && reader->list->quads.count > count)
-        *node = reader->list->quads.items[count].subject;
-    reader->list->quads.count = count;
+    if (status == WEIR_OK && reader->terms.list->quads.count > count)
+        *node = reader->terms.list->quads.items[count].subject;
+    reader->terms.list->quads.count = count;
     return status;
 }
 
@@ -343,16 +345,16 @@ WeirStatus triple_reader_declare(TripleReader *reader, Tokens directive)
     const Token *iri_token = &directive.items[kind == TOKEN_PREFIX ? 2 : 1];
     Text iri;
     TRY(read_content(reader, iri_token, &iri));
-    TRY(prefixes_resolve(&reader->prefixes, &iri));
-    if (iri.length > reader->max_term_bytes)
+    TRY(prefixes_resolve(&reader->terms.prefixes, &iri));
+    if (iri.length > reader->terms.max_term_bytes)
         return fail(reader, iri_token->start, FAULT_TERM_SIZE);
     if (kind == TOKEN_BASE)
-        return prefixes_set_base(&reader->prefixes, iri);
+        return prefixes_set_base(&reader->terms.prefixes, iri);
 
-    Text name = token_text(reader->lexer, &directive.items[1]);
+    Text name = token_text(reader->terms.lexer, &directive.items[1]);
     if (prefix_length(name) != name.length - 1)
         return fail(reader, directive.items[1].start, "expected a prefix, such as ex:");
-    return prefixes_set(&reader->prefixes, name, iri);
+    return prefixes_set(&reader->terms.prefixes, name, iri);
 }
 
 const char *triple_reader_fault(const TripleReader *reader, Offset *at)
@@ -366,12 +368,14 @@ TripleReader *triple_reader_new(const SyntaxOptions *options, const Lexer *lexer
     TripleReader *reader = memory_zeroed(NULL, 1, sizeof *reader);
     if (!reader)
         return NULL;
-    reader->lexer = lexer;
-    reader->list = list;
-    reader->max_term_bytes = options->max_term_bytes;
-    reader->max_list_bytes = MAX(options->max_statement_bytes * MAX_EXPANSION, MIN_EXPANDED_BYTES);
-    reader->prefixes = prefixes_make();
-    if (prefixes_set_base(&reader->prefixes, text_of(options->base)) == WEIR_OK)
+    reader->terms = (TermMaker){
+        .lexer = lexer,
+        .list = list,
+        .max_term_bytes = options->max_term_bytes,
+        .max_list_bytes = MAX(options->max_statement_bytes * MAX_EXPANSION, MIN_EXPANDED_BYTES),
+        .prefixes = prefixes_make()};
+    reader->takes_short_cuts = !options->portable;
+    if (prefixes_set_base(&reader->terms.prefixes, text_of(options->base)) == WEIR_OK)
         return reader;
     triple_reader_free(reader);
     return NULL;
@@ -381,9 +385,9 @@ void triple_reader_free(TripleReader *reader)
 {
     if (!reader)
         return;
-    prefixes_free(&reader->prefixes);
+    prefixes_free(&reader->terms.prefixes);
     serd_reader_free(reader->serd);
     buffer_free(&reader->copy);
-    buffer_free(&reader->unescaped);
+    buffer_free(&reader->terms.unescaped);
     memory_free(reader);
 }

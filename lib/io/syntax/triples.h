@@ -1,5 +1,5 @@
-/* From the tokens of one Turtle statement to its triples, through serd. It keeps the prefixes and
- * the base. */
+/* From the tokens of one Turtle statement to its triples, through serd unless flat.h will do. It
+ * keeps the prefixes and the base. */
 #ifndef IO_SYNTAX_TRIPLES_H
 #define IO_SYNTAX_TRIPLES_H
 
@@ -7,11 +7,6 @@
 #include "io/syntax/tokens.h"
 
 typedef struct TripleReader TripleReader;
-
-typedef struct {
-    const Token *items;
-    size_t count;
-} Tokens;
 
 /* NULL if there is no memory. Tokens are those of `lexer`, and terms are kept in `list`. */
 TripleReader *triple_reader_new(const SyntaxOptions *options, const Lexer *lexer, QuadList *list);

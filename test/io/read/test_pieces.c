@@ -29,6 +29,7 @@ static void expect_same_however_cut(const char *options, Text input)
         expect_log(cut, buffer_text(&whole->log).bytes);
         assert_string_equal(buffer_text(&cut->rejected).bytes, buffer_text(&whole->rejected).bytes);
         assert_string_equal(buffer_text(&cut->messages).bytes, buffer_text(&whole->messages).bytes);
+        assert_string_equal(buffer_text(&cut->accepted).bytes, buffer_text(&whole->accepted).bytes);
         transcript_free(cut);
     }
     transcript_free(whole);
@@ -65,6 +66,38 @@ static void samples_and_damaged_samples(void **state)
     }
 }
 
+/* Whole, most of these events take the short cut of tidy.h. In small pieces none does. */
+static void tidy_and_nearly_tidy_events(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"<e:g>", "<e:h>", "<e:\\u0067>", "_:g", "_:a", "<e:i>"};
+    static const char *const objects[] = {"\"ü\"@de", "\"1\"^^<e:#t>", "_:a", "<e:g>", "\"a\\n\""};
+    static const char *const ends[] = {"\n", "\n", "\n", "\n", "\r\n", "\n\n", "\r", " # \n", " "};
+    static const char *const options[] = {"", "", "order=sort", "max-event-size=200"};
+    for (uint64_t round = 0, draw = 0; round < 400; round++) {
+#define DRAW(bound) (hash_draw(1, draw++) % (bound))
+        Buffer input = {0};
+        for (int time = 0; time < 12; time++) {
+            const char *name = names[DRAW(COUNT_OF(names))];
+            const char *end = ends[DRAW(COUNT_OF(ends))];
+            if (DRAW(12) || !time)
+                buffer_printf(&input, "%s" NQ_AT "\"%d%s\" .%s", name, time, DRAW(20) ? "" : "x",
+                              end);
+            for (uint64_t lines = DRAW(4); lines; lines--) {
+                const char *subject = names[DRAW(COUNT_OF(names))];
+                const char *object = objects[DRAW(COUNT_OF(objects))];
+                buffer_printf(&input, "%s <e:p> %s %s .%s", subject, object, DRAW(15) ? name : "",
+                              end);
+            }
+        }
+        if (round % 3 == 0)
+            input.bytes[DRAW(input.length)] = "\"\n.<x "[round / 3 % 6];
+#undef DRAW
+        expect_same_however_cut(options[round % COUNT_OF(options)], buffer_text(&input));
+        buffer_free(&input);
+    }
+}
+
 static void the_shared_inputs(void **state)
 {
     (void)state;
@@ -90,6 +123,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_and_damaged_samples),
+        cmocka_unit_test(tidy_and_nearly_tidy_events),
         cmocka_unit_test(the_shared_inputs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
