@@ -45,11 +45,47 @@ static void test_a_filter_in_a_block_forces_no_cross_product(void **state)
     rig_finish(rig, "1000!: n1 n2; ");
 }
 
+/* A chain of 1,000 links has half a million connected pairs. */
+static void test_a_closure_starts_from_the_rows_that_it_joins(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"?a :next+ ?b", "n998 n1000, n998 n999"},
+        {"?b :next+ ?a ; :end 0", "n998 n0"},
+        {"?a :next/:next* ?b . ?b :end 1", "n998 n1000"},
+        {"?a (:next+|:other) ?b FILTER(?b != :n999)", "n998 n1000"},
+        {"?a ^(:next+/:next) ?b . ?b :end 0", "n998 n0"},
+        {"OPTIONAL { ?a :next+ ?b . ?b :label ?l FILTER(?l < 1000) }", "n998 n999"},
+        {"MINUS { ?a :next+ ?b . ?b :end 0 }", "n998 -"},
+        {"FILTER EXISTS { ?a :next+ ?b }", "n998 -"},
+    };
+    for (size_t k = 0; k < COUNT_OF(cases); k++) {
+        Buffer text = {0};
+        buffer_printf(&text,
+                      "SELECT ?a ?b FROM NAMED WINDOW :w ON :s [RANGE 1s] "
+                      "{ WINDOW :w { ?a :v 1 } %s }",
+                      cases[k][0]);
+        Rig *rig = rig_new(buffer_text(&text).bytes);
+        weir_engine_set_watch(rig->engine, within_budget, NULL);
+        buffer_clear(&text);
+        for (int i = 0; i < 1000; i++)
+            buffer_printf(&text, "n%d next n%d. n%d label %d. ", i, i + 1, i + 1, i + 1);
+        buffer_puts(&text, "n0 end 0. n1000 end 1");
+        rig_add_data(rig, buffer_text(&text).bytes);
+        rig_put(rig, 0, "n998 v 1");
+        buffer_clear(&text);
+        buffer_printf(&text, "1000!: %s; ", cases[k][1]);
+        rig_finish(rig, buffer_text(&text).bytes);
+        buffer_free(&text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_filter_sees_its_own_group_only),
         cmocka_unit_test(test_a_filter_in_a_block_forces_no_cross_product),
+        cmocka_unit_test(test_a_closure_starts_from_the_rows_that_it_joins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

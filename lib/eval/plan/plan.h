@@ -75,6 +75,7 @@ typedef struct {
 
 typedef LIST(VarOrder) VarOrders;
 typedef struct Step Step;
+typedef struct OpenPath OpenPath;
 typedef LIST(Step *) Steps;
 
 struct Step {
@@ -105,6 +106,7 @@ struct Step {
         Var from;
         Var to;
     } closure;
+    const OpenPath *open; /* only while planning: this step stands in for that path */
 };
 
 typedef struct {

@@ -2,12 +2,14 @@
 #include "eval/plan/planner.h"
 
 static Step *plan_elements(Planner *planner, const Scope *scope, const Pattern *group,
-                           Conditions *filters);
+                           Conditions *filters, Step *anchor);
+static Step *plan_filtered(Planner *planner, const Scope *scope, const Pattern *group,
+                           Step *anchor);
 
 static Step *plan_optional(Planner *planner, const Scope *scope, Step *left, const Pattern *body)
 {
     Conditions filters = {0};
-    Step *right = plan_elements(planner, scope, body, &filters);
+    Step *right = plan_elements(planner, scope, body, &filters, left);
     Expr *condition = call_expr(planner, FN_AND, NULL, NULL);
     for (size_t i = 0; i < filters.count; i++)
         LIST_PUSH(planner->workspace, &condition->arguments, filters.items[i].expr);
@@ -30,7 +32,8 @@ static Step *plan_optional(Planner *planner, const Scope *scope, Step *left, con
 
 static Step *plan_minus(Planner *planner, const Scope *scope, Step *left, const Pattern *body)
 {
-    Step *right = project_step(planner, plan_group(planner, scope, body), left->vars, (Copies){0});
+    Step *right = plan_filtered(planner, scope, body, left);
+    right = project_step(planner, right, left->vars, (Copies){0});
     VarSet shared = set_difference(planner->workspace, right->vars, domain_vars(scope));
     if (!shared.count)
         return left;
@@ -42,7 +45,7 @@ static Step *plan_minus(Planner *planner, const Scope *scope, Step *left, const 
 
 /* Leaves in `filters` the group's filters that could not be applied on the way. */
 static Step *plan_elements(Planner *planner, const Scope *scope, const Pattern *group,
-                           Conditions *filters)
+                           Conditions *filters, Step *anchor)
 {
     for (size_t i = 0; i < group->parts.count; i++)
         if (group->parts.items[i]->kind == PATTERN_FILTER)
@@ -57,7 +60,7 @@ static Step *plan_elements(Planner *planner, const Scope *scope, const Pattern *
             plan_operands(planner, scope, part, &operands, filters);
         if (pattern_is_operand(part) || part->kind == PATTERN_FILTER)
             continue;
-        Step *step = plan_joins(planner, operands, filters);
+        Step *step = plan_joins(planner, operands, filters, anchor);
         if (part->kind == PATTERN_OPTIONAL)
             step = plan_optional(planner, scope, step, part->body);
         else if (part->kind == PATTERN_MINUS)
@@ -67,14 +70,19 @@ static Step *plan_elements(Planner *planner, const Scope *scope, const Pattern *
         operands = (Steps){0};
         LIST_PUSH(planner->workspace, &operands, step);
     }
-    return plan_joins(planner, operands, filters);
+    return plan_joins(planner, operands, filters, anchor);
+}
+
+static Step *plan_filtered(Planner *planner, const Scope *scope, const Pattern *group, Step *anchor)
+{
+    Conditions filters = {0};
+    Step *step = plan_elements(planner, scope, group, &filters, anchor);
+    for (size_t i = 0; i < filters.count; i++)
+        step = plan_filter(planner, scope, step, filters.items[i].expr);
+    return step;
 }
 
 Step *plan_group(Planner *planner, const Scope *scope, const Pattern *group)
 {
-    Conditions filters = {0};
-    Step *step = plan_elements(planner, scope, group, &filters);
-    for (size_t i = 0; i < filters.count; i++)
-        step = plan_filter(planner, scope, step, filters.items[i].expr);
-    return step;
+    return plan_filtered(planner, scope, group, NULL);
 }

@@ -1,6 +1,9 @@
 /* Property paths (SPARQL 1.1, 18.4), as joins, unions and closures. */
 #include "eval/plan/planner.h"
 
+static Step *plan_path(Planner *planner, const Scope *scope, Slot subject, const Path *path,
+                       Slot object);
+
 static VarSet with_slot(Planner *planner, VarSet set, Slot slot)
 {
     return slot_var(slot) == NO_VAR ? set : set_with(planner->workspace, set, slot.var);
@@ -57,18 +60,36 @@ Step *closure_step(Planner *planner, Step *edges, Step *starts, Var graph, Var f
     return step;
 }
 
+static bool is_anchored(const Scope *scope, Slot end)
+{
+    return scope->anchor && set_has(scope->anchor->certain, slot_var(end));
+}
+
+static Step *plan_starts(Planner *planner, const Scope *scope, Step *edges, Slot start, Var from)
+{
+    if (start.term)
+        return in_each_graph(planner, scope, row_step(planner, from, start.term));
+    if (!is_anchored(scope, start))
+        return edges;
+    VarSet known = set_intersection(planner->workspace, scope->anchor->certain,
+                                    path_vars(planner, scope, start, start));
+    return join_step(planner, STEP_JOIN, distinct_step(planner, scope->anchor, known), edges);
+}
+
 static Step *plan_one_or_more(Planner *planner, const Scope *scope, Slot subject, const Path *path,
                               Slot object)
 {
-    /* The search starts from a constant end, if there is one. */
-    bool backwards = object.term && !subject.term;
+    /* The search starts from a constant end, or else from an anchored one. */
+    bool backwards = !subject.term &&
+                     (object.term || (is_anchored(scope, object) && !is_anchored(scope, subject)));
     Slot start = backwards ? object : subject;
     Slot end = backwards ? subject : object;
     Slot from = var_slot(start.term ? new_var(planner) : start.var);
     Slot to = var_slot(end.term ? new_var(planner) : end.var);
-    Step *edges = plan_path(planner, scope, backwards ? to : from, path, backwards ? from : to);
-    Step *starts =
-        start.term ? in_each_graph(planner, scope, row_step(planner, from.var, start.term)) : edges;
+    Scope anywhere = *scope;
+    anywhere.anchor = NULL;
+    Step *edges = plan_path(planner, &anywhere, backwards ? to : from, path, backwards ? from : to);
+    Step *starts = plan_starts(planner, scope, edges, start, from.var);
     Step *step = closure_step(planner, edges, starts, slot_var(scope->graph), from.var, to.var);
     if (!end.term)
         return step;
@@ -139,14 +160,18 @@ static Step *plan_parts(Planner *planner, const Scope *scope, Slot subject, cons
     Steps parts = {0};
     for (size_t i = 0; i < path->parts.count; i++) {
         Slot next = in_sequence && i + 1 < path->parts.count ? var_slot(new_var(planner)) : object;
+        const Path *part = path->parts.items[i];
         LIST_PUSH(planner->workspace, &parts,
-                  plan_path(planner, scope, subject, path->parts.items[i], next));
+                  in_sequence ? plan_path_operand(planner, scope, subject, part, next)
+                              : plan_path(planner, scope, subject, part, next));
         subject = in_sequence ? next : subject;
     }
-    return in_sequence ? plan_joins(planner, parts, &(Conditions){0}) : union_step(planner, parts);
+    return in_sequence ? plan_joins(planner, parts, &(Conditions){0}, scope->anchor)
+                       : union_step(planner, parts);
 }
 
-Step *plan_path(Planner *planner, const Scope *scope, Slot subject, const Path *path, Slot object)
+static Step *plan_path(Planner *planner, const Scope *scope, Slot subject, const Path *path,
+                       Slot object)
 {
     if (!subject.term && slot_equal(subject, object)) {
         Slot end = var_slot(new_var(planner));
@@ -168,4 +193,33 @@ Step *plan_path(Planner *planner, const Scope *scope, Slot subject, const Path *
     default:
         return plan_repetition(planner, scope, subject, path, object);
     }
+}
+
+static bool has_closure(const Path *path)
+{
+    bool found = path->kind == PATH_ZERO_OR_MORE || path->kind == PATH_ONE_OR_MORE;
+    for (size_t i = 0; i < path->parts.count && !found; i++)
+        found = has_closure(path->parts.items[i]);
+    return found;
+}
+
+Step *plan_path_operand(Planner *planner, const Scope *scope, Slot subject, const Path *path,
+                        Slot object)
+{
+    if (subject.term || object.term || !has_closure(path))
+        return plan_path(planner, scope, subject, path, object);
+    OpenPath *open = NEW(planner->workspace, OpenPath);
+    *open = (OpenPath){*scope, subject, path, object};
+    Step *step = NEW(planner->workspace, Step);
+    VarSet vars = path_vars(planner, scope, subject, object);
+    *step = (Step){.kind = STEP_CLOSURE, .vars = vars, .certain = vars, .open = open};
+    step->is_static = scan_is_static(scope_scan(planner, scope, subject, ANY_SLOT, object));
+    return step;
+}
+
+Step *plan_open_path(Planner *planner, const OpenPath *open, Step *anchor)
+{
+    Scope scope = open->scope;
+    scope.anchor = anchor;
+    return plan_path(planner, &scope, open->subject, open->path, open->object);
 }

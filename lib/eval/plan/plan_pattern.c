@@ -131,7 +131,7 @@ static Step *plan_operand(Planner *planner, const Scope *scope, const Pattern *p
 {
     switch (pattern->kind) {
     case PATTERN_PATH:
-        return plan_path(planner, scope, pattern->subject, pattern->path, pattern->object);
+        return plan_path_operand(planner, scope, pattern->subject, pattern->path, pattern->object);
     case PATTERN_UNION:
         return plan_union(planner, scope, pattern);
     case PATTERN_GRAPH:

@@ -17,8 +17,18 @@ typedef struct {
     Copies given;   /* from the domain's variables to those that they are substituted for */
     VarSet certain; /* those of the latter that are never unbound */
     size_t window;
-    Slot graph; /* ANY_SLOT outside GRAPH */
+    Slot graph;   /* ANY_SLOT outside GRAPH */
+    Step *anchor; /* for a path: rows that it will be joined with, or NULL */
 } Scope;
+
+/* A path with a closure between two variables. On its own it is every connected pair, so it is
+ * planned only when the order of joins shows which rows can anchor one of its ends. */
+struct OpenPath {
+    Scope scope;
+    Slot subject;
+    const Path *path;
+    Slot object;
+};
 
 /* One condition of a group's FILTERs, with what decides how early it may run. */
 typedef struct {
@@ -73,6 +83,7 @@ Step *new_step(Planner *planner, StepKind kind, Step *first, Step *second);
 Step *values_step(Planner *planner, const Pattern *values);
 Step *row_step(Planner *planner, Var var, Term term); /* NO_VAR gives the row that binds nothing */
 Step *empty_step(Planner *planner);
+bool scan_is_static(Scan scan);
 Step *scan_step(Planner *planner, Scan scan);
 Step *join_step(Planner *planner, StepKind kind, Step *left, Step *right);
 Step *union_step(Planner *planner, Steps inputs);
@@ -98,8 +109,9 @@ Step *plan_value(Planner *planner, const Scope *scope, Step *input, const Expr *
 Step *plan_correlation(Planner *planner, const Scope *scope, Step *input, VarSet vars,
                        Scope *inner);
 
-/* plan_join.c: applies those of `filters` that it can early, and takes them off the list. */
-Step *plan_joins(Planner *planner, Steps operands, Conditions *filters);
+/* plan_join.c: applies those of `filters` that it can early, and takes them off the list. Given an
+ * `anchor`, it may leave out rows that are compatible with none of the anchor's. */
+Step *plan_joins(Planner *planner, Steps operands, Conditions *filters, Step *anchor);
 
 /* plan_pattern.c */
 Step *plan_seed(Planner *planner, const Scope *scope);
@@ -115,7 +127,9 @@ void plan_operands(Planner *planner, const Scope *scope, const Pattern *pattern,
 Step *plan_group(Planner *planner, const Scope *scope, const Pattern *group);
 
 /* plan_path.c */
-Step *plan_path(Planner *planner, const Scope *scope, Slot subject, const Path *path, Slot object);
+Step *plan_path_operand(Planner *planner, const Scope *scope, Slot subject, const Path *path,
+                        Slot object); /* for plan_joins() alone: it may be open */
+Step *plan_open_path(Planner *planner, const OpenPath *open, Step *anchor);
 Step *closure_step(Planner *planner, Step *edges, Step *starts, Var graph, Var from, Var to);
 
 /* plan_select.c: `order` gets the keys of the outermost query, and is NULL for a subquery. */

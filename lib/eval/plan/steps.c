@@ -82,6 +82,14 @@ Step *empty_step(Planner *planner)
     return values_step(planner, NEW(planner->workspace, Pattern));
 }
 
+bool scan_is_static(Scan scan)
+{
+    for (size_t i = 0; i < scan.feeds.count; i++)
+        if (scan.feeds.items[i] >= STATIC_FEEDS)
+            return false;
+    return true;
+}
+
 Step *scan_step(Planner *planner, Scan scan)
 {
     Arm arm = scan.arms.items[0];
@@ -98,8 +106,7 @@ Step *scan_step(Planner *planner, Scan scan)
         step->kind = STEP_STAR;
     step->scan = scan;
     step->certain = step->vars;
-    for (size_t i = 0; i < scan.feeds.count; i++)
-        step->is_static = step->is_static && scan.feeds.items[i] < STATIC_FEEDS;
+    step->is_static = scan_is_static(scan);
     return step;
 }
 
