@@ -19,6 +19,7 @@ service_assets = custom_target(
 service_libraries = [
   weir_dep.partial_dependency(includes: true),
   dependency('json-c'),
+  dependency('liblz4', version: '>= 1.8'),
   dependency('libwebsockets', version: '>= 4.1'),
   dependency('libxxhash').partial_dependency(compile_args: true, includes: true),
   dependency('sqlite3'),
@@ -58,6 +59,7 @@ service_library = static_library(
     'state/demo.c',
     'state/events.c',
     'state/graphs.c',
+    'state/packing.c',
     'state/queries.c',
     'state/query_about.c',
     'state/recovery.c',

@@ -1,6 +1,7 @@
 """The folder of --state: its lock, its format, a full disk, and what a restart keeps."""
 
 import contextlib
+import random
 import resource
 import sqlite3
 import unittest
@@ -11,6 +12,11 @@ from harness import TRIG, ServiceTest, column, select, trig, wait_until
 def sql(state, statement):
     with contextlib.closing(sqlite3.connect(state / "weir.db")) as database:
         return database.execute(statement).fetchall()
+
+
+def noise(seed, length):
+    """Text that the store cannot compress."""
+    return random.Random(seed).randbytes(length // 2).hex()
 
 
 class Store(ServiceTest):
@@ -39,6 +45,30 @@ class Store(ServiceTest):
         with contextlib.closing(sqlite3.connect(state / "weir.db")) as database, database:
             database.execute("UPDATE save SET bytes = substr(bytes, 1, 40) WHERE part = 2")
         self.assertIn("--state", self.refuses_to_start(1, "--state", state))
+
+    def test_one_changed_byte_in_a_log_or_a_report_is_refused(self):
+        for table, blob in ("log", "body"), ("reports", "json"):
+            state = self.folder()
+            service = self.serve_stream("--state", state)
+            service.post((1, ":a :v 12345"), (1000, ":a :v 2"))
+            service.kill()
+            with contextlib.closing(sqlite3.connect(state / "weir.db")) as database, database:
+                for row, data in database.execute(f"SELECT rowid, {blob} FROM {table}").fetchall():
+                    changed = data.replace(b"12345", b"12346")
+                    database.execute(
+                        f"UPDATE {table} SET {blob} = ? WHERE rowid = ?", (changed, row)
+                    )
+            self.assertIn("damaged", self.refuses_to_start(1, "--state", state))
+
+    def test_a_body_of_many_blocks_is_replayed_whole(self):
+        state = self.folder()
+        lengths = select("(STRLEN(?v) AS ?length)")
+        service = self.serve_stream("--state", state, "--max-log", "1G", query=lengths)
+        service.post((1, f":a :v '{noise(1, 5_000_000)}{2:5000000}'"))
+        service.kill()
+        service = self.serve("--state", state)
+        service.advance("end")
+        self.assertEqual([column(r, "length") for r in service.reports("q")], [["10000000"]])
 
     def test_an_orderly_stop_leaves_no_log_and_flushes_no_window(self):
         state = self.folder()
@@ -72,7 +102,7 @@ class Store(ServiceTest):
         service = self.serve_stream("--state", state, "--max-log", "100K", query=counting)
         pages = []
         for second in range(120):
-            service.post((second * 1000, f":a :v '{second:50000}'"))
+            service.post((second * 1000, f":a :v '{noise(second, 50_000)}'"))
             pages += sql(state, "PRAGMA page_count")[0]
         self.assertLess(pages[-1], pages[30] * 1.3)
         service.ask("DELETE", "/queries/q")
@@ -87,7 +117,7 @@ class Store(ServiceTest):
         # To the service, a limit on its files' size is a disk that is full.
         size = service.metric("weir_store_bytes") + 100_000
         resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (size, -1))
-        large = trig((2, f":a :v '{2:1000000}'"), (1000, ":a :v 3"))
+        large = trig((2, f":a :v '{noise(2, 1_000_000)}'"), (1000, ":a :v 3"))
         keyed = {**TRIG, "Idempotency-Key": "large"}
         for _ in range(2):
             service.refusal(507, "POST", "/streams/s", large, keyed)

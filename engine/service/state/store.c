@@ -2,6 +2,7 @@
 #include "state/store.h"
 
 #include "settings.h"
+#include "state/packing.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,6 +44,7 @@ struct Store {
     sqlite3 *database;
     int folder; /* it carries the lock; -1 in memory */
     LIST_OF(Prepared) prepared;
+    Bytes packed; /* the blob of the row being written */
     bool failed;
     char *error;
     size_t log_bytes;
@@ -92,8 +94,16 @@ static bool step(Store *store, sqlite3_stmt *statement)
     return code == SQLITE_ROW;
 }
 
-/* `types` has a letter for each argument: i for an int64_t, t for a string, and b for a pointer
- * with a size_t after it. */
+static int bind_packed(Store *store, sqlite3_stmt *statement, int parameter, const char *data,
+                       size_t length)
+{
+    bytes_pack(&store->packed, data, length);
+    return sqlite3_bind_blob64(statement, parameter, store->packed.data, store->packed.length,
+                               NULL);
+}
+
+/* `types` has a letter for each argument: i for an int64_t, t for a string, and, once at most, b
+ * for a pointer with a size_t after it. */
 static void write_row(Store *store, const char *sql, const char *types, ...)
 {
     if (sqlite3_get_autocommit(store->database))
@@ -107,12 +117,15 @@ static void write_row(Store *store, const char *sql, const char *types, ...)
             continue;
         }
         const char *value = va_arg(list, const char *);
-        check(store, types[i] == 't' ? sqlite3_bind_text(statement, i + 1, value, -1, NULL)
-                                     : sqlite3_bind_blob64(statement, i + 1, value,
-                                                           va_arg(list, size_t), NULL));
+        check(store, types[i] == 't'
+                         ? sqlite3_bind_text(statement, i + 1, value, -1, NULL)
+                         : bind_packed(store, statement, i + 1, value, va_arg(list, size_t)));
     }
     va_end(list);
     step(store, store->failed ? NULL : statement);
+    store->packed.length = 0;
+    if (store->packed.capacity > 4 * MIB)
+        bytes_free(&store->packed);
 }
 
 static int64_t read_number(Store *store, const char *sql)
@@ -128,10 +141,12 @@ static const char *column_text(sqlite3_stmt *statement, int column)
     return (const char *)sqlite3_column_text(statement, column);
 }
 
-static void add_column(Bytes *bytes, sqlite3_stmt *statement, int column)
+static bool unpack_column(Store *store, sqlite3_stmt *statement, int column, Bytes *out)
 {
-    const void *blob = sqlite3_column_blob(statement, column);
-    bytes_add(bytes, blob, (size_t)sqlite3_column_bytes(statement, column));
+    const char *frame = sqlite3_column_blob(statement, column);
+    if (!frame || !bytes_unpack(out, frame, (size_t)sqlite3_column_bytes(statement, column)))
+        store_fail(store, "one of its rows is damaged: restore the folder from a backup");
+    return !store->failed;
 }
 
 bool store_commit(Store *store)
@@ -202,6 +217,7 @@ void store_close(Store *store)
     if (store->folder >= 0)
         close(store->folder);
     free(store->prepared.items);
+    bytes_free(&store->packed);
     free(store->error);
     free(store);
 }
@@ -306,7 +322,7 @@ bool store_read_save(Store *store, Bytes *service, Bytes *engine)
 {
     sqlite3_stmt *statement = prepare(store, "SELECT bytes FROM save ORDER BY part");
     while (step(store, statement))
-        add_column(service->length ? engine : service, statement, 0);
+        unpack_column(store, statement, 0, service->length ? engine : service);
     store->save_bytes = service->length + engine->length;
     return !store->failed;
 }
@@ -318,10 +334,13 @@ bool store_read_log(Store *store, bool (*take)(void *data, Exchange *exchange), 
     store->log_bytes = 0;
     while (!store->failed && step(store, statement)) {
         Exchange *exchange = exchange_new(column_text(statement, 1), column_text(statement, 2));
+        if (!unpack_column(store, statement, 4, &exchange->body)) {
+            exchange_free(exchange);
+            break;
+        }
         exchange->clock = sqlite3_column_int64(statement, 0);
         if (column_text(statement, 3))
             fields_add(&exchange->headers, "content-type", column_text(statement, 3));
-        add_column(&exchange->body, statement, 4);
         store->log_bytes += ROW_BYTES + strlen(exchange->target) + exchange->body.length;
         if (!take(data, exchange))
             store_fail(store, "its log cannot be replayed");
@@ -334,11 +353,12 @@ bool store_read_reports(Store *store, void (*take)(void *data, Message *report),
 {
     sqlite3_stmt *statement =
         prepare(store, "SELECT query, id, json FROM reports ORDER BY query, id");
-    while (step(store, statement)) {
-        const char *json = column_text(statement, 2);
-        take(data, message_new((uint64_t)sqlite3_column_int64(statement, 0),
-                               (uint64_t)sqlite3_column_int64(statement, 1), json,
-                               (size_t)sqlite3_column_bytes(statement, 2)));
-    }
+    Bytes json = {0};
+    for (; step(store, statement) && unpack_column(store, statement, 2, &json); json.length = 0)
+        take(data,
+             message_new((uint64_t)sqlite3_column_int64(statement, 0),
+                         (uint64_t)sqlite3_column_int64(statement, 1), json.data, json.length));
+    sqlite3_reset(statement);
+    bytes_free(&json);
     return !store->failed;
 }
