@@ -297,6 +297,8 @@ static WeirStatus read_tokens(TripleReader *reader, Tokens tokens, Text ending)
         buffer_append(&reader->copy, ending);
     Text copy = buffer_text(&reader->copy);
     TRY(buffer_status(&reader->copy));
+    if (!copy.length) /* serd would read on past its NUL */
+        return copied;
     if (!reader->serd || reader->statements >= STATEMENTS_PER_READER)
         TRY(renew_serd(reader));
 

@@ -31,6 +31,14 @@ static void serds_faults_do_not_show(void **state)
     EXPECT_LOST(":s :p \"\\uD83D\\uDE00\" .", "2:8", "surrogate");
 }
 
+/* serd would read on past the end of an empty text, into the statement before. */
+static void a_bad_first_term_repeats_nothing(void **state)
+{
+    (void)state;
+    expect(HEAD ":s :p [] .\n\xFC:s :p :o .\n[] :p :o .",
+           "<a:s> <a:p> _:-1b1\nBAD 3:1 [\xFC:s :p :o .]\n_:-1b2 <a:p> <a:o>\n", "UTF-8");
+}
+
 static void new_labels_stay_apart_after_a_fault(void **state)
 {
     (void)state;
@@ -247,6 +255,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(serds_faults_do_not_show),
+        cmocka_unit_test(a_bad_first_term_repeats_nothing),
         cmocka_unit_test(new_labels_stay_apart_after_a_fault),
         cmocka_unit_test(messages_and_versions),
         cmocka_unit_test(a_bad_statement_loses_no_other),
