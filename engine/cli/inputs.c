@@ -79,13 +79,32 @@ static ExitStatus bind_streams(Inputs *inputs, const Strings *names)
     return EXIT_OK;
 }
 
-static ExitStatus prepare_lanes(Inputs *inputs, const char *map)
+/* A property may hold '=' too, so that divides only after the name of a stream. */
+static const char *time_property_of(const Job *job, const Strings *names, const WeirStream *stream)
+{
+    const char *common = NULL;
+    const char *own = NULL;
+    for (size_t i = 0; i < job->options->time_properties.count; i++) {
+        const char *text = job->options->time_properties.items[i];
+        const char *sign = strrchr(text, '=');
+        char *name = sign ? job_binding_name(job, text, sign + 1) : NULL;
+        if (!name || !strings_have(names, name))
+            common = text;
+        else if (strcmp(name, weir_stream_iri(stream)) == 0)
+            own = sign + 1;
+        free(name);
+    }
+    return own ? own : common;
+}
+
+static ExitStatus prepare_lanes(Inputs *inputs, const Strings *names, const char *map)
 {
     const Options *options = inputs->job->options;
     for (size_t i = 0; i < inputs->lane_count; i++) {
         Lane *lane = &inputs->lanes[i];
         Inflow *inflow = lane->inflow;
-        CHECK(source_prepare(&lane->source, inputs->job, i, map));
+        CHECK(source_prepare(&lane->source, inputs->job, i, map,
+                             time_property_of(inputs->job, names, inflow->stream)));
         /* A reject may be written from its triples, and must then have them all. */
         if (!options->rejects &&
             weir_reader_narrow_to(lane->source.reader, inflow->stream) != WEIR_OK)
@@ -135,7 +154,7 @@ ExitStatus inputs_open(Inputs *inputs, const Job *job)
     if (status == EXIT_OK && options->map)
         status = read_query_file(options->map, (size_t)options->max_query_bytes, &map, &length);
     if (status == EXIT_OK)
-        status = prepare_lanes(inputs, map);
+        status = prepare_lanes(inputs, &names, map);
     free(map);
     strings_free(&names);
     return status;

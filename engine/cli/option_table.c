@@ -27,7 +27,7 @@ const Option option_table[] = {
      NULL},
 
     TITLE(FOR_RUN, "Time"),
-    {TEXT, FOR_RUN, "--time-property", "P[/P]", AT(time_property),
+    {LIST, FOR_RUN, "--time-property", "[IRI=]P", AT(time_properties),
      "the property, path or column that holds an event's time", NULL},
     {TEXT, FOR_RUN, "--time-unit", "U", AT(time_unit), "s, ms, us or ns, for numeric times", NULL},
     {TEXT, FOR_RUN, "--timezone", "ZONE", AT(timezone), "for times with no zone (UTC)", NULL},

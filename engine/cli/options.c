@@ -174,11 +174,11 @@ static ExitStatus check_together(const Options *options)
 {
     if (options->sort + options->whole + options->no_sort > 1)
         return misuse("give only one of --sort, --whole and --no-sort");
-    const char *other = options->interval        ? "--interval"
-                        : options->time_property ? "--time-property"
-                        : options->speed > 0     ? "--speed"
-                        : options->sort          ? "--sort"
-                                                 : NULL;
+    const char *other = options->interval                ? "--interval"
+                        : options->time_properties.count ? "--time-property"
+                        : options->speed > 0             ? "--speed"
+                        : options->sort                  ? "--sort"
+                                                         : NULL;
     if (options->arrival_time && other)
         return misuse("--arrival-time takes times from the clock, so it cannot go with %s", other);
     size_t readers = count_standard_input(&options->queries) +

@@ -26,7 +26,7 @@ typedef struct {
 
     const char *input_format;
     const char *events;
-    const char *time_property;
+    Strings time_properties;
     const char *time_unit;
     const char *timezone;
     const char *interval;

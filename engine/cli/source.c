@@ -192,6 +192,8 @@ static bool read_file(Source *source, const char *path, char *block)
         return report_errno(source);
     bool ok = read_blocks(source, fd, block);
     close(fd);
+    if (source->is_pipe && is_interrupted())
+        weir_reader_mark_cut(source->reader);
     return ok;
 }
 

@@ -25,8 +25,9 @@ typedef struct {
 /* Adds a file, or a directory's files, to a zeroed source. */
 ExitStatus source_add(Source *source, const char *path);
 
-/* Makes the reader. `map` is the text of --map, or NULL. */
-ExitStatus source_prepare(Source *source, const Job *job, size_t number, const char *map);
+/* Makes the reader. `map` is the text of --map; it and `time_property` may be NULL. */
+ExitStatus source_prepare(Source *source, const Job *job, size_t number, const char *map,
+                          const char *time_property);
 
 /* The thread's last item is an ITEM_END or an ITEM_FAILURE. */
 ExitStatus source_start(Source *source, Bell *bell, size_t batch_capacity);

@@ -55,7 +55,8 @@ static const char *choose_order(const Source *source)
     return options->no_sort || source->is_pipe ? "stream" : order_by_size(source);
 }
 
-ExitStatus source_prepare(Source *source, const Job *job, size_t number, const char *map)
+ExitStatus source_prepare(Source *source, const Job *job, size_t number, const char *map,
+                          const char *time_property)
 {
     const Options *options = source->options = job->options;
     WeirReaderSink sink = source_sink(source);
@@ -66,7 +67,7 @@ ExitStatus source_prepare(Source *source, const Job *job, size_t number, const c
     const char *const settings[][2] = {{"order", order},
                                        {"input-format", options->input_format},
                                        {"events", by_file ? "file" : options->events},
-                                       {"time-property", options->time_property},
+                                       {"time-property", time_property},
                                        {"time-unit", options->time_unit},
                                        {"timezone", options->timezone},
                                        {"interval", options->interval},

@@ -1,6 +1,7 @@
 /* What a run says about itself on standard error, besides its faults. */
 #include "run.h"
 
+#include "interrupt.h"
 #include "paths.h"
 
 #include <inttypes.h>
@@ -74,11 +75,14 @@ void summary_give_hints(const Run *run)
     for (size_t i = 0; i < run->job->query_count; i++)
         if (!run->outputs.routes[i].row_count)
             explained = hint_at_pattern(&run->job->queries[i]) || explained;
+    bool is_drained = run->options->at_end == UNSET
+                          ? !run->outputs.has_database && !is_interrupted()
+                          : run->options->at_end == WEIR_AT_END_DRAIN;
     if (!explained)
         say("hint: no rows came of %" PRIu64 " event%s: check the query's filters and joins, and "
             "that its windows suit the events' times%s",
             run->event_count, plural(run->event_count),
-            run->options->at_end == WEIR_AT_END_STOP ? "; --at-end stop drops the open ones" : "");
+            is_drained ? "" : "; --at-end drain would report all that were still open");
 }
 
 void summary_print_stats(const Run *run)

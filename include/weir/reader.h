@@ -62,6 +62,10 @@ WEIR_API WeirStatus weir_reader_feed(WeirReader *reader, const void *bytes, size
  * is whole; should more of it come, that follows as another event with the same time. */
 WEIR_API WeirStatus weir_reader_flush(WeirReader *reader);
 
+/* Says that the current file breaks off here, as when a connection is lost. A last line of CSV with
+ * no end is then rejected, since its last cell may be cut short. */
+WEIR_API void weir_reader_mark_cut(WeirReader *reader);
+
 /* Ends the input. In the orders whole and sort, this is where the events come out. */
 WEIR_API WeirStatus weir_reader_finish(WeirReader *reader);
 

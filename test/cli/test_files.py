@@ -79,6 +79,25 @@ class Streams(Case):
         self.write("b.nq", PADDING * 2)
         self.weir("run sum.rq --stream b.nq --whole --max-memory 1M", 1, "--sort .*--max-memory")
 
+    def test_a_stream_may_have_its_own_time_property(self):
+        self.write("b.csv", "ts,n\n1704067201000,5\n")
+        self.write(
+            "q.rq",
+            PREFIX
+            + """SELECT ?v ?n FROM NAMED WINDOW :a ON :s [RANGE 10s]
+            FROM NAMED WINDOW :b ON :t [RANGE 10s]
+            { WINDOW :a { ?x ?p ?v FILTER (?v = 2) } WINDOW :b { ?y <urn:weir:column:n> ?n } }""",
+        )
+        line = "q.rq --stream :s=a.nq --stream :t=b.csv --time-property :t=ts"
+        self.assertEqual(self.reports(line), rows((10, "2,5")))
+
+    def test_gzipped_csv_that_is_cut_off_gives_no_half_value(self):
+        self.write("q.rq", query().replace(":value ", "<urn:weir:column:v> "))
+        whole = gzip.compress(b"t,v\n2024-01-01,1\n2024-01-01,12345\n", compresslevel=0)
+        self.write("b.csv.gz", whole[: whole.index(b"345")])
+        reports = self.reports("q.rq --stream b.csv.gz", 3, "b.csv.gz:3:1: .* breaks off")
+        self.assertEqual(reports, rows((10, 1)))
+
     def test_at_end(self):
         self.write("q.rq", query(window="RANGE 20s STEP 10s"))
         drained = rows((10, 3), (20, 7), (30, 4))

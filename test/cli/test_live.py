@@ -100,6 +100,14 @@ class LiveInput(Case):
             live.process.send_signal(number)
             self.assertEqual(live.rest(), (0, expected))
 
+    def test_a_signal_in_mid_record_gives_no_half_value(self):
+        self.write("q.rq", query().replace(":value ", "<urn:weir:column:v> "))
+        live = self.start("q.rq --stream -")
+        live.send("t,v\n2024-01-01,1\n2024-01-01T00:00:11,2\n2024-01-01T00:00:12,12")
+        self.assertEqual([live.row()], rows((10, 1)))
+        live.process.send_signal(signal.SIGINT)
+        self.assertEqual(live.rest(), (3, rows((20, 2))))
+
     def test_a_signal_ends_a_sort(self):
         self.fifos("pipe")
         live = self.start("sum.rq --stream pipe --sort")

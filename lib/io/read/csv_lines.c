@@ -2,6 +2,8 @@
 
 #include "io/read/sniff.h"
 
+#include <inttypes.h>
+
 /* How many rows of data settle the layout. Live input cannot wait for many. */
 enum {
     LIVE_SAMPLE_ROWS = 4,
@@ -23,6 +25,7 @@ void csv_lines_begin(Csv *csv)
     buffer_clear(&csv->held);
     csv->has_layout = csv->has_decimal_comma = csv->has_point_in_doubt = csv->has_noted_doubt =
         false;
+    csv->has_noted_header = false;
     csv->sampled_lines = csv->record_at = csv->read_to = csv->read_lines = 0;
     csv->record_line = 1;
 }
@@ -92,12 +95,76 @@ static bool is_header(const Csv *csv)
     return true;
 }
 
+static WeirStatus set_columns(Csv *csv, const Texts *names)
+{
+    csv->needed_width = filled_width(names);
+    csv->cells.count = 0;
+    TRY(ARRAY_RESERVE(NULL, &csv->cells, names->count));
+    csv->cells.count = names->count;
+    return sheet_set_columns(csv->sheet, names->items, names->count);
+}
+
+static bool has_cell(const Texts *cells, Text text)
+{
+    for (size_t i = 0; i < cells->count; i++)
+        if (text_equal(cells->items[i], text))
+            return true;
+    return false;
+}
+
+static bool is_header_reordered(const Csv *csv)
+{
+    const Texts *cells = &csv->splitter.cells;
+    uint64_t difference = filled_width(cells) != csv->needed_width;
+    for (size_t i = 0; i < MIN(cells->count, csv->needed_width); i++)
+        difference +=
+            hash_text(0, cells->items[i]) - hash_text(0, column_written(&csv->sheet->columns, i));
+    return !difference;
+}
+
+/* The columns of joined files may also differ. Such a header names the time column and has no time;
+ * or, where there is no time column, it names every column. */
+static bool is_other_header(const Csv *csv)
+{
+    const Sheet *sheet = csv->sheet;
+    const Texts *cells = &csv->splitter.cells;
+    if (sheet->reading->settings.columns)
+        return false;
+    if (sheet->time_column == NO_SUCH_COLUMN)
+        return has_cell(cells, column_written(&sheet->columns, 0)) && is_header_reordered(csv);
+    Text name = column_written(&sheet->columns, sheet->time_column);
+    if (!name.length || !has_cell(cells, name))
+        return false;
+    WeirTime time = 0;
+    for (size_t i = 0; i < cells->count; i++)
+        if (time_shape(cells->items[i]) || !time_read(&(TimeReader){0}, cells->items[i], &time))
+            return false;
+    return true;
+}
+
+static WeirStatus change_header(Csv *csv)
+{
+    if (!csv->has_noted_header)
+        reading_note(csv->sheet->reading, "line %" PRIu64 " is taken as a new header",
+                     csv->record_line);
+    csv->has_noted_header = true;
+    buffer_clear(&csv->sheet->header);
+    buffer_append(&csv->sheet->header, record_source(csv));
+    TRY(buffer_status(&csv->sheet->header));
+    return set_columns(csv, &csv->splitter.cells);
+}
+
 static WeirStatus take_record(Csv *csv)
 {
     Text source = record_source(csv);
     if (!filled_width(&csv->splitter.cells))
         return WEIR_OK;
-    if (!fit_cells(csv)) {
+    bool fits = fit_cells(csv);
+    if (fits && is_header(csv))
+        return WEIR_OK;
+    if (is_other_header(csv))
+        return change_header(csv);
+    if (!fits) {
         Error cause;
         error_set(&cause, WEIR_BAD_DATA,
                   "the record has %zu cell%s, and there are %zu columns: put a cell that holds the "
@@ -106,8 +173,6 @@ static WeirStatus take_record(Csv *csv)
                   csv->cells.count);
         return sheet_reject(csv->sheet, source, (Position){csv->record_line, 1}, cause.message);
     }
-    if (is_header(csv))
-        return WEIR_OK;
     note_doubt(csv);
     return sheet_send(csv->sheet, &(Record){csv->cells.items, NULL, csv->record_line, source});
 }
@@ -177,15 +242,6 @@ static WeirStatus read_held(Csv *csv)
 
 /* The layout. */
 
-static WeirStatus set_columns(Csv *csv, const Texts *names)
-{
-    csv->needed_width = filled_width(names);
-    csv->cells.count = 0;
-    TRY(ARRAY_RESERVE(NULL, &csv->cells, names->count));
-    csv->cells.count = names->count;
-    return sheet_set_columns(csv->sheet, names->items, names->count);
-}
-
 /* The option is itself a line of CSV. */
 static WeirStatus take_named_columns(Csv *csv)
 {
@@ -235,11 +291,13 @@ static WeirStatus choose_time_column(Csv *csv)
     size_t sampled = 0;
     Text records = text_from(buffer_text(&csv->held), csv->record_at);
     for (Text rest = records; rest.length;) {
-        if (splitter_take_record(&csv->splitter, &rest) == SPLIT_WHOLE &&
-            filled_width(&csv->splitter.cells) && fit_cells(csv) && !is_header(csv)) {
-            sheet_sample(csv->sheet, csv->cells.items);
-            sampled++;
-        }
+        if (splitter_take_record(&csv->splitter, &rest) != SPLIT_WHOLE ||
+            !filled_width(&csv->splitter.cells) || !fit_cells(csv) || is_header(csv))
+            continue;
+        if (is_other_header(csv))
+            break;
+        sheet_sample(csv->sheet, csv->cells.items);
+        sampled++;
     }
     /* With no good record yet, the first one will tell. */
     return sampled ? sheet_choose_time_column(csv->sheet) : WEIR_OK;

@@ -22,6 +22,7 @@ typedef struct {
     bool has_decimal_comma;
     bool has_point_in_doubt;
     bool has_noted_doubt;
+    bool has_noted_header;
 } Csv;
 
 void csv_lines_free(Csv *csv);

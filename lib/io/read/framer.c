@@ -298,6 +298,22 @@ static WeirStatus frame_documents(Framer *framer)
     return WEIR_OK;
 }
 
+static WeirStatus note_static_data(Events *events)
+{
+    Buffer *property = &events->reading->text;
+    buffer_clear(property);
+    buffer_puts(property, events->property.step_count ? " under " : "");
+    time_property_show(property, events->reading, &events->property);
+    reading_note(events->reading,
+                 "%" PRIu64 " %s no time%.*s, and taken as static data; if those are events, see "
+                 "--time-property",
+                 events->static_count,
+                 events->static_count == 1 ? "triple is about something with"
+                                           : "triples are about things with",
+                 TEXT_SHOWN(buffer_text(property)));
+    return buffer_status(property);
+}
+
 static WeirStatus frame_whole(Framer *framer)
 {
     Events *events = &framer->events;
@@ -309,10 +325,7 @@ static WeirStatus frame_whole(Framer *framer)
                                  : frame_documents(framer));
     TRY(events_flush_static(events));
     if (events->static_count)
-        reading_note(events->reading, "%" PRIu64 " %s no time, and taken as static data",
-                     events->static_count,
-                     events->static_count == 1 ? "triple is about something with"
-                                               : "triples are about things with");
+        TRY(note_static_data(events));
     events->static_count = 0;
     choice_reset(&framer->choice);
     framer->choice.has_delimiter = false;

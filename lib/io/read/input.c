@@ -57,6 +57,11 @@ static WeirStatus start(Input *input, InputFormat format)
     input->format = format;
     if (has_records(format))
         return start_records(input);
+    if ((settings->map || settings->columns) && !input->has_noted_rdf) {
+        input->has_noted_rdf = true;
+        reading_note(input->reading, "this is read as RDF, so --%s does not apply to it",
+                     settings->map ? "map" : "columns");
+    }
     drop_parser(input);
     framer_set_syntax(&input->framer, syntaxes[format]);
     input->parser =
@@ -222,12 +227,12 @@ WeirStatus input_flush(Input *input)
     return is_pending ? WEIR_OK : framer_flush(&input->framer);
 }
 
-WeirStatus input_end(Input *input)
+WeirStatus input_end(Input *input, bool is_cut)
 {
     if (!is_settled(input))
         TRY(judge(input, input->held.length - input->looked, true));
     if (has_records(input->format))
-        return records_end(input->records);
+        return records_end(input->records, is_cut);
     TRY(syntax_parser_finish(input->parser));
     return framer_end_file(&input->framer);
 }

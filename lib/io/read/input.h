@@ -22,6 +22,7 @@ typedef struct {
     size_t scanned; /* bytes of `held` with no line end after `looked` */
     uint64_t lines; /* judged so far */
     bool after_cr;
+    bool has_noted_rdf;
 } Input;
 
 /* `input` is zeroed, and does not move afterwards. */
@@ -33,6 +34,6 @@ WeirStatus input_begin(Input *input);
 /* A DecodedFunc. */
 WeirStatus input_feed(void *data, Text text);
 WeirStatus input_flush(Input *input);
-WeirStatus input_end(Input *input);
+WeirStatus input_end(Input *input, bool is_cut);
 
 #endif

@@ -1,5 +1,6 @@
 #include "io/read/layout.h"
 
+#include "base/hash.h"
 #include "io/read/numerals.h"
 #include "io/read/time_text.h"
 
@@ -46,9 +47,39 @@ static void count_cells(Row *row, const Texts *cells)
     }
 }
 
+/* Watches for the header of a second file, joined to the first, whose layout is not the first's. */
+typedef struct {
+    Text header; /* the latest row of words alone, until a row with a time follows it */
+    bool is_settled;
+    uint64_t time_name; /* a hash of the header's cell above that time */
+} Joint;
+
+/* It may spoil the splitter's cells. */
+static bool starts_other_file(Joint *joint, const Row *row, Text source, Splitter *splitter)
+{
+    const Texts *cells = &splitter->cells;
+    bool is_words = row->words && !row->times && !row->numbers && !row->is_remark;
+    if (joint->is_settled) {
+        for (size_t i = 0; is_words && i < cells->count; i++)
+            if (hash_text(0, cells->items[i]) == joint->time_name)
+                return !text_equal(source, joint->header);
+    } else if (is_words) {
+        joint->header = source;
+    } else if (row->times && joint->header.length) {
+        Text header = joint->header;
+        joint->is_settled = splitter_take_record(splitter, &header) == SPLIT_WHOLE &&
+                            row->time_column < cells->count &&
+                            cells->items[row->time_column].length;
+        if (joint->is_settled)
+            joint->time_name = hash_text(0, cells->items[row->time_column]);
+    }
+    return false;
+}
+
 static WeirStatus read_sample(Text text, Splitter *splitter, Sample *sample)
 {
     Row row = {0};
+    Joint joint = {0};
     sample->count = 0;
     for (Text rest = text; rest.length;) {
         row = (Row){.at = text.length - rest.length,
@@ -60,6 +91,9 @@ static WeirStatus read_sample(Text text, Splitter *splitter, Sample *sample)
         if (split != SPLIT_WHOLE)
             continue;
         count_cells(&row, &splitter->cells);
+        Text source = {text.bytes + row.at, text.length - rest.length - row.at};
+        if (starts_other_file(&joint, &row, source, splitter))
+            break;
         bool is_empty = !row.words && !row.numbers && !row.times;
         if (!is_empty)
             TRY(ARRAY_PUSH(NULL, sample, row));
@@ -140,7 +174,8 @@ static size_t first_data_row(const Sample *sample, size_t width)
 }
 
 /* The header is the wordiest row above the data. Of two, it is the first, as the second may give
- * units or be a bad record; unless a gap or a remark's mark sets the first apart. */
+ * units or be a bad record; unless a gap, a title with a value or a remark's mark sets the first
+ * apart. */
 static void find_header(const Sample *sample, Layout *layout)
 {
     const Row *header = NULL;
@@ -153,7 +188,8 @@ static void find_header(const Sample *sample, Layout *layout)
         bool has_rows_below = i + 1 < sample->count;
         if (!header || (header->is_remark && (!row->is_remark || row->width == layout->width)) ||
             row->words > header->words ||
-            (row->words == header->words && row->follows_gap && has_rows_below &&
+            (row->words == header->words &&
+             (row->follows_gap || (row[-1].numbers && !row[-1].times)) && has_rows_below &&
              end < sample->count)) {
             header = row;
         }

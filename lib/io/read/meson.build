@@ -26,6 +26,7 @@ library_sources += files(
   'subjects.c',
   'survey.c',
   'tidy.c',
+  'time_column.c',
   'time_property.c',
   'time_text.c',
   'zone.c',

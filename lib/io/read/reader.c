@@ -16,7 +16,8 @@ struct WeirReader {
     ReaderState state;
     WeirStatus failure;
     WeirStatus text_status; /* of the stages after the decoder */
-    bool is_damaged;        /* the rest of this file cannot be decoded */
+    bool is_cut;
+    bool is_damaged; /* the rest of this file cannot be decoded */
     Error damage;
 };
 
@@ -122,7 +123,7 @@ static WeirStatus take_text(void *data, Text text)
 static WeirStatus open_file(WeirReader *reader)
 {
     reader->state = READER_READING;
-    reader->is_damaged = false;
+    reader->is_cut = reader->is_damaged = false;
     reader->decoder = decoder_new(take_text, reader);
     reading_begin_document(&reader->reading);
     return reader->decoder ? input_begin(&reader->input) : WEIR_NO_MEMORY;
@@ -146,7 +147,7 @@ static WeirStatus close_file(WeirReader *reader)
         TRY(bear_damage(reader, decoder_finish(reader->decoder, &reader->damage)));
     decoder_free(reader->decoder);
     reader->decoder = NULL;
-    WeirStatus status = input_end(&reader->input);
+    WeirStatus status = input_end(&reader->input, reader->is_cut || reader->is_damaged);
     if (!reader->is_damaged)
         return status;
     if (status == WEIR_BAD_DATA)
@@ -213,6 +214,11 @@ WeirStatus weir_reader_flush(WeirReader *reader)
     TRY(require_open(reader));
     bool is_live = reader->decoder && reader->reading.settings.order == ORDER_STREAM;
     return is_live ? stop_on(reader, input_flush(&reader->input)) : WEIR_OK;
+}
+
+void weir_reader_mark_cut(WeirReader *reader)
+{
+    reader->is_cut = true;
 }
 
 WeirStatus weir_reader_finish(WeirReader *reader)

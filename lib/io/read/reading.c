@@ -95,16 +95,43 @@ WeirStatus reading_take_turn(Reading *reading, WeirTime *time)
     return WEIR_OK;
 }
 
+/* True for 20240301 and 20240301100020, which are numbers too. */
+static bool may_be_compact_date(Text text)
+{
+    char spelt[16] = "........T000000";
+    if (text.length != 8 && text.length != 12 && text.length != 14)
+        return false;
+    memcpy(spelt, text.bytes, 8);
+    memcpy(spelt + 9, text.bytes + 8, text.length - 8);
+    WeirTime time = 0;
+    return (text_starts_with(text, TEXT("19")) || text_starts_with(text, TEXT("20"))) &&
+           !weir_time_parse(spelt, &time);
+}
+
+static void note_unit(Reading *reading, Text text, WeirTime time)
+{
+    char shown[WEIR_TIME_TEXT_SIZE];
+    weir_time_format(time, shown);
+    bool is_doubtful = may_be_compact_date(text);
+    if (is_doubtful || reading->times.unit != UNIT_MILLISECONDS)
+        reading_note(reading, "numeric times are read as %s, so %.*s is %s; %s",
+                     time_unit_name(reading->times.unit), TEXT_SHOWN(text), shown,
+                     is_doubtful ? "if it is a date, write it as 2024-03-01 or 20240301T100000"
+                                 : "--time-unit names another unit");
+}
+
 const char *reading_time(Reading *reading, Text text, WeirTime *time)
 {
     TimeUnit unit = reading->times.unit;
     const char *fault = time_read(&reading->times, text, time);
-    if (reading->times.unit != unit && reading->times.unit != UNIT_MILLISECONDS) {
-        char shown[WEIR_TIME_TEXT_SIZE];
-        weir_time_format(*time, shown);
+    if (reading->times.unit != unit)
+        note_unit(reading, text, *time);
+    if (reading->times.pass && !reading->has_noted_repeat) {
+        reading->has_noted_repeat = true;
         reading_note(reading,
-                     "numeric times are read as %s, so %.*s is %s; --time-unit names another unit",
-                     time_unit_name(reading->times.unit), TEXT_SHOWN(text), shown);
+                     "%.*s comes twice in this zone: such a time goes to the pass nearest the time "
+                     "before it, and only an offset makes it certain",
+                     TEXT_SHOWN(text));
     }
     return fault;
 }

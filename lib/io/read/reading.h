@@ -78,8 +78,9 @@ typedef struct {
     WeirReaderSink sink;
     Error error;
     TimeReader times;
-    char *file; /* or NULL */
-    char *base; /* or NULL */
+    bool has_noted_repeat; /* of an hour, when the clocks go back */
+    char *file;            /* or NULL */
+    char *base;            /* or NULL */
 
     uint64_t documents; /* files, messages and lines that had blank nodes of their own */
     char label_start[MAX_SCOPE_BYTES + 24];

@@ -119,9 +119,17 @@ WeirStatus records_flush(Records *records)
     return WEIR_OK;
 }
 
-WeirStatus records_end(Records *records)
+/* Unlike an object, a line of CSV does not show that it is cut short. */
+WeirStatus records_end(Records *records, bool is_cut)
 {
-    if (records->line.length)
+    bool is_csv = records->format == INPUT_CSV;
+    if (records->line.length && !(is_csv && is_cut))
         TRY(end_line(records, TEXT("")));
-    return records->format == INPUT_CSV ? csv_lines_end(&records->csv) : WEIR_OK;
+    if (is_csv)
+        TRY(csv_lines_end(&records->csv));
+    if (!text_trim(buffer_text(&records->line)).length)
+        return WEIR_OK;
+    return sheet_reject(&records->sheet, buffer_text(&records->line),
+                        (Position){records->line_number, 1},
+                        "the input breaks off in this record: see that its last cell is whole");
 }

@@ -15,6 +15,8 @@ WeirStatus records_check_map(Reading *reading);
 WeirStatus records_begin(Records *records, InputFormat format);
 WeirStatus records_feed(Records *records, Text text);
 WeirStatus records_flush(Records *records);
-WeirStatus records_end(Records *records);
+
+/* `is_cut` says that the file broke off. */
+WeirStatus records_end(Records *records, bool is_cut);
 
 #endif

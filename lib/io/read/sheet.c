@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#define NS_COLUMN "urn:weir:column:"
-
 enum {
     MAX_MIXED_NOTES = 5
 };
@@ -47,105 +45,6 @@ WeirStatus sheet_set_columns(Sheet *sheet, const Text *written, size_t count)
     sheet->time_column = find_column(sheet, &sheet->time_name);
     sheet->clock_column = find_column(sheet, &sheet->clock_name);
     return sheet->mapping ? mapping_bind(sheet->mapping, &sheet->columns) : WEIR_OK;
-}
-
-/* The time column. */
-
-void sheet_sample(Sheet *sheet, const Text *cells)
-{
-    for (size_t i = 0; i < sheet->looks.count; i++) {
-        sheet->looks.items[i].shapes[time_shape(cells[i])] += cells[i].length > 0;
-        sheet->looks.items[i].clocks += time_is_clock(cells[i]);
-    }
-}
-
-typedef enum {
-    HOLDS_OTHER,
-    HOLDS_CLOCKS,
-    HOLDS_DATES,
-    HOLDS_DATE_TIMES
-} Holding;
-
-/* By most of its cells, so that neither a bad time nor a remark that starts with a date misleads.
- */
-static Holding holding(const Sheet *sheet, size_t column)
-{
-    const ColumnLooks *looks = &sheet->looks.items[column];
-    size_t dated = looks->shapes[SHAPE_DATE] + looks->shapes[SHAPE_DATE_TIME];
-    if (dated && dated >= looks->shapes[SHAPE_OTHER])
-        return looks->shapes[SHAPE_DATE_TIME] ? HOLDS_DATE_TIMES : HOLDS_DATES;
-    return 2 * looks->clocks > looks->shapes[SHAPE_OTHER] ? HOLDS_CLOCKS : HOLDS_OTHER;
-}
-
-/* Returns how many columns hold that, and gives the last of them. */
-static size_t count_holding(const Sheet *sheet, Holding what, size_t *column)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < sheet->looks.count; i++) {
-        if (holding(sheet, i) == what) {
-            count++;
-            *column = i;
-        }
-    }
-    return count;
-}
-
-static WeirStatus fail_to_choose(Sheet *sheet, const char *cause, Holding least)
-{
-    Buffer *list = &sheet->scratch;
-    buffer_clear(list);
-    for (size_t i = 0; i < sheet->looks.count && list->length < 400; i++)
-        if (holding(sheet, i) >= least)
-            buffer_printf(list, "%s%.*s", list->length ? ", " : "",
-                          TEXT_SHOWN(column_name(&sheet->columns, i)));
-    TRY(buffer_status(list));
-    return reading_fail(sheet->reading, WEIR_BAD_DATA, (Position){0},
-                        "%s: name one of %s with --time-property, or count events with --interval",
-                        cause, buffer_text(list).bytes);
-}
-
-static WeirStatus find_given_column(Sheet *sheet, Text name)
-{
-    if (text_starts_with(name, TEXT("<")) && name.length > 1)
-        name = (Text){name.bytes + 1, name.length - 2};
-    if (text_starts_with(name, TEXT(NS_COLUMN)))
-        name = text_from(name, strlen(NS_COLUMN));
-    sheet->time_column =
-        columns_find(&sheet->columns, text_from(name, text_starts_with(name, TEXT("?"))));
-    if (sheet->time_column != NO_SUCH_COLUMN)
-        return WEIR_OK;
-    Error cause;
-    error_set(&cause, WEIR_OK, "there is no column \"%.*s\"", TEXT_SHOWN(name));
-    return fail_to_choose(sheet, cause.message, HOLDS_OTHER);
-}
-
-static WeirStatus find_only_column(Sheet *sheet)
-{
-    for (Holding what = HOLDS_DATE_TIMES; what >= HOLDS_DATES; what--) {
-        size_t count = count_holding(sheet, what, &sheet->time_column);
-        if (count)
-            return count == 1 ? WEIR_OK
-                              : fail_to_choose(sheet, "several columns hold date-times", what);
-    }
-    return fail_to_choose(sheet, "no column holds date-times", HOLDS_OTHER);
-}
-
-WeirStatus sheet_choose_time_column(Sheet *sheet)
-{
-    const char *given = sheet->reading->settings.time_property;
-    TRY(given ? find_given_column(sheet, text_of(given)) : find_only_column(sheet));
-    buffer_append(&sheet->time_name, column_name(&sheet->columns, sheet->time_column));
-    size_t clock = 0;
-    if (holding(sheet, sheet->time_column) == HOLDS_DATES &&
-        count_holding(sheet, HOLDS_CLOCKS, &clock) == 1) {
-        sheet->clock_column = clock;
-        buffer_append(&sheet->clock_name, column_name(&sheet->columns, clock));
-        reading_note(sheet->reading,
-                     "a record's time is the date in %.*s and the time of day in %.*s",
-                     TEXT_SHOWN(buffer_text(&sheet->time_name)),
-                     TEXT_SHOWN(buffer_text(&sheet->clock_name)));
-    }
-    return sheet->time_name.failed ? WEIR_NO_MEMORY : buffer_status(&sheet->clock_name);
 }
 
 /* Events. */
@@ -259,6 +158,20 @@ static void note_mixed_columns(Sheet *sheet, const Record *record)
     }
 }
 
+/* A mapping may filter on purpose, so this is no reject. The notes come at 1, 10, 100 and so on. */
+static void note_empty_event(Sheet *sheet, const Record *record)
+{
+    uint64_t head = ++sheet->empty_count;
+    while (head % 10 == 0)
+        head /= 10;
+    if (head == 1)
+        reading_note(sheet->reading,
+                     "the mapping gives no triples for line %" PRIu64 " (%" PRIu64
+                     " so far): unless it filters that record out, a cell is empty, or a cast or "
+                     "IRI() fails on it",
+                     record->line, sheet->empty_count);
+}
+
 WeirStatus sheet_send(Sheet *sheet, const Record *record)
 {
     Reading *reading = sheet->reading;
@@ -278,6 +191,8 @@ WeirStatus sheet_send(Sheet *sheet, const Record *record)
     weir_graph_clear(&sheet->event);
     TRY(sheet->mapping ? mapping_apply(sheet->mapping, record->cells, time, &sheet->event)
                        : describe(sheet, record));
+    if (sheet->mapping && !sheet->event.triples.count)
+        note_empty_event(sheet, record);
     return reading_event(reading, &sheet->event, time, record->line,
                          (EventSource){write_record, &(Written){sheet, record->source}});
 }

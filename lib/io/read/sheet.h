@@ -5,6 +5,8 @@
 #include "io/read/mapping.h"
 #include "io/read/numerals.h"
 
+#define NS_COLUMN "urn:weir:column:"
+
 /* One cell for each column, in UTF-8. */
 typedef struct {
     const Text *cells;
@@ -29,9 +31,10 @@ typedef struct {
     Buffer header; /* what a rejected record needs before it */
 
     ARRAY(ColumnLooks) looks;
-    size_t mixed_count; /* columns of both numbers and text that were told of */
-    Buffer time_name;   /* empty until it is chosen */
-    Buffer clock_name;  /* of the column with the time of day, where that stands apart */
+    size_t mixed_count;   /* columns of both numbers and text that were told of */
+    uint64_t empty_count; /* records that the mapping made nothing of */
+    Buffer time_name;     /* empty until it is chosen */
+    Buffer clock_name;    /* of the column with the time of day, where that stands apart */
     size_t time_column;
     size_t clock_column;
 
@@ -53,8 +56,8 @@ static inline bool sheet_need_time_column(const Sheet *sheet)
     return !sheet->time_name.length && !reading_ignores_times(sheet->reading);
 }
 
-/* The time column is the option's, else the only one in which the sampled records have date-times.
- */
+/* time_column.c. The time column is the option's, else the only one in which the sampled records
+ * have date-times. */
 void sheet_sample(Sheet *sheet, const Text *cells);
 WeirStatus sheet_choose_time_column(Sheet *sheet);
 

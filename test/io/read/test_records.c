@@ -16,6 +16,7 @@ static void the_separator_and_the_header_are_found(void **state)
                            "Rooms, floor 2, all\nt;v\n" DAY ";1\n",
                            "Export of 1 March,\n,\nt,v\n" DAY ",1\n",
                            "Station,Aarhus\nExported," DAY "\n\nt,v\n" DAY ",1\n",
+                           "Station,Rome\nElevation,20\nt,v\n" DAY ",1\n",
                            "t,v,\n" DAY ",1\n",
                            "t,v\n" DAY ",1,\n",
                            ",t,v\n," DAY ",1\n",
@@ -90,6 +91,51 @@ static void the_time_column_is_named_or_the_only_one(void **state)
     expect_told("", "t,v\n03/04/2024,1\n", "!2:1; ", "ambiguous");
 }
 
+#define START_END "d,start,end\n" DAY ",0:00:05,0:00:07\n"
+#define START_END_READ ": _ d " DAY ", _ start 0:00:05, _ end 0:00:07; "
+
+static void a_time_of_day_is_never_dropped_in_silence(void **state)
+{
+    (void)state;
+    expect_told("", START_END, "failed", "--time-property d+end");
+    expect_either("time-property=d+start", START_END, "5000" START_END_READ);
+    expect_either("time-property=end", START_END, "7000" START_END_READ);
+    expect_told("time-property=d", START_END, "0" START_END_READ, "midnight");
+    expect_either("", "d,Time,sunrise\n" DAY ",0:00:05,6:00\n",
+                  "5000: _ d " DAY ", _ Time 0:00:05, _ sunrise 6:00; ");
+    expect_read("", "d,time\n" DAY ",0:00:05\n" DAY ",x\n" DAY ",x\n",
+                "5000: _ d " DAY ", _ time 0:00:05; !3:1; !4:1; ");
+    expect_told("time-property=d", "d,lap\n" DAY ",1:30\n", "0: _ d " DAY ", _ lap 1:30; ",
+                "d+lap");
+    expect_told("", "d,time\n" DAY ",10.00.00\n", "0: _ d " DAY ", _ time 10.00.00; ", "midnight");
+}
+
+static void joined_files_may_have_other_columns(void **state)
+{
+    (void)state;
+    expect_either("", "t,v\n" DAY ",1\nv,t\n2," DAY "\n", ONE "0: _ v 2, _ t " DAY "; ");
+    expect_either("", "t,v\n" DAY ",1\nw,t,v\n3," DAY ",2\n," DAY ",1\n",
+                  ONE "0: _ w 3, _ t " DAY ", _ v 2; " ONE);
+    expect_told("time-property=t", "t,v\n1,1\n2,t\n3,1\n4,1\nw,t,v\n7,5,8\n",
+                "1: _ t 1, _ v 1; 2: _ t 2, _ v t; 3: _ t 3, _ v 1; 4: _ t 4, _ v 1; "
+                "5: _ w 7, _ t 5, _ v 8; ",
+                "line 6 is taken as a new header");
+    expect_read("interval=1s", "a,b\n1,2\na,a\nb,a\n3,4\n",
+                "0: _ a 1, _ b 2; 1000: _ a a, _ b a; 2000: _ b 3, _ a 4; ");
+}
+
+static void a_record_that_is_cut_short_is_rejected(void **state)
+{
+    (void)state;
+    Transcript *t = transcript_new("");
+    transcript_feed(t, "t,v\n" DAY ",1\n" DAY ",12");
+    weir_reader_mark_cut(t->reader);
+    transcript_finish(t);
+    expect_log(t, ONE "!3:1; ");
+    assert_contains(buffer_text(&t->rejected).bytes, "t,v\n" DAY ",12\n");
+    transcript_free(t);
+}
+
 static void a_bad_record_costs_no_other(void **state)
 {
     (void)state;
@@ -139,6 +185,18 @@ static void a_mapping_makes_each_record_an_event(void **state)
     transcript_free(t);
 }
 
+static void a_record_that_maps_to_nothing_is_told_of(void **state)
+{
+    (void)state;
+    Transcript *t = mapped("CONSTRUCT { ?s <e:v> 1 } { BIND (IRI(CONCAT('e:', ?room)) AS ?s) }",
+                           "room,n\nhall,1\nliving room,2\n", false);
+    expect_log(t, "0: hall v 1; 1000:; ");
+    expect_message(t, "no triples for line 3");
+    transcript_free(t);
+    expect_told("columns=a input-format=turtle", PREFIXES ":a" WHEN "1 .", "1: a resultTime 1; ",
+                "--columns does not apply");
+}
+
 static void equal_records_get_different_blank_nodes(void **state)
 {
     (void)state;
@@ -165,7 +223,11 @@ int main(void)
         cmocka_unit_test(numbers_are_typed_and_each_record_is_a_new_node),
         cmocka_unit_test(columns_get_names_that_variables_can_have),
         cmocka_unit_test(the_time_column_is_named_or_the_only_one),
+        cmocka_unit_test(a_time_of_day_is_never_dropped_in_silence),
+        cmocka_unit_test(joined_files_may_have_other_columns),
+        cmocka_unit_test(a_record_that_is_cut_short_is_rejected),
         cmocka_unit_test(a_bad_record_costs_no_other),
+        cmocka_unit_test(a_record_that_maps_to_nothing_is_told_of),
         cmocka_unit_test(a_mapping_makes_each_record_an_event),
         cmocka_unit_test(equal_records_get_different_blank_nodes),
     };

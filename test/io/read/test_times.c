@@ -76,6 +76,7 @@ static void the_first_number_fixes_the_unit(void **state)
     expect_read("", PREFIXES ":g" AT "5 . :g { } :h" AT "1709287220 . :h { }",
                 "5 g:; 1709287220 h:; ");
     expect_read("time-unit=us", PREFIXES ":g" AT "1709287220 . :g { }", "1709287 g:; ");
+    expect_told("", PREFIXES ":g" AT "20240301 . :g { }", "20240301 g:; ", "if it is a date");
 }
 
 static WeirStatus keep_time(void *data, const WeirGraph *graph, WeirTime time, uint64_t line)
@@ -130,6 +131,8 @@ static void the_hour_that_comes_twice_is_read_in_order(void **state)
                "2024-10-27T02:50 2024-10-27T02:10 2024-10-27T01:50 2024-10-27T01:10 "
                "2024-10-27T00:50 2024-10-27T00:10 ");
     expect_utc("Europe/Copenhagen", "2024-03-31 02:30", "2024-03-31T01:30 ");
+    expect_told("timezone=Europe/Copenhagen", PREFIXES ":g" AT "'2024-10-27 02:00' . :g { }",
+                "1729987200000 g:; ", "comes twice");
 }
 
 #define DAY(n) " \"1970-01-0" #n "T00:00\" "
