@@ -143,7 +143,10 @@ static WeirStatus pick_solutions(Results *results)
         for (size_t i = 0; i < results->changed.count; i++)
             TRY(pick(results, results->changed.items[i]));
     }
-    if (r2r->order.key_count && results->picked.count)
+    /* A TRIPLES window and new blank nodes would show a graph's order, so that must not depend on
+     * the operators' history, which a restored engine lacks. */
+    if ((r2r->order.key_count || results->query->form == FORM_CONSTRUCT) &&
+        results->picked.count > 1)
         qsort_r(results->picked.items, results->picked.count, sizeof(Picked), compare_picked,
                 results);
     if (results->r2s == WEIR_RSTREAM || r2r->order.width == r2r->projected)

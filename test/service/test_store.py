@@ -6,7 +6,7 @@ import resource
 import sqlite3
 import unittest
 
-from harness import TRIG, ServiceTest, column, select, trig, wait_until
+from harness import PREFIXES, TRIG, ServiceTest, column, select, trig, wait_until
 
 
 def sql(state, statement):
@@ -82,6 +82,27 @@ class Store(ServiceTest):
         self.assertEqual(second.get("/streams/s")["iri"], f"{first.url}/streams/s")
         second.post((2, ":a :v 2"), (1000, ":a :v 3"))
         self.assertEqual([column(r) for r in second.reports("q")], [["1", "2"]])
+
+    def test_a_restart_does_not_reorder_the_triples_of_a_chain(self):
+        copy = (
+            f"{PREFIXES}CONSTRUCT DSTREAM {{ ?s :v ?v }} FROM WINDOW ON </streams/s> [RANGE 3s] "
+            "{ ?s :v ?v }"
+        )
+        pairs = select("(SUM(?v) AS ?v2)", "TRIPLES 2", stream="</queries/copy>")
+        sums = []
+        for stops in [], range(30):
+            rng, options = random.Random(1), ("--state", self.folder())
+            service = self.serve_stream(*options, query=pairs)
+            service.ask("PUT", "/queries/copy", copy, expect=201)
+            for second in range(30):
+                triples = [f":s{rng.randrange(3)} :v {10 ** rng.randrange(4)}" for _ in range(3)]
+                service.post((second * 1000, " . ".join(triples)))
+                if second in stops:
+                    service.stop()
+                    service = self.serve(*options)
+            sums.append([column(report, "v2") for report in service.reports("q")])
+        self.assertGreater(len(sums[0]), 5)
+        self.assertEqual(sums[1], sums[0])
 
     def test_the_clocks_advances_are_kept(self):
         state = self.folder()
