@@ -2,7 +2,10 @@
  *
  * One thread at a time may use an engine and what belongs to it; engines share nothing. Queries run
  * and callbacks fire inside the call that moved time on. A callback may put events and change
- * static data, and may free any query, but not the engine. */
+ * static data, and may free any query, but not the engine.
+ *
+ * A pointer that you pass to an engine, stream or query may be NULL only where a comment says so.
+ */
 #ifndef WEIR_ENGINE_H
 #define WEIR_ENGINE_H
 

@@ -92,8 +92,17 @@ class ConsoleTest(ServiceTest):
         browser.wait_for_texts(CELLS, [":a", ":v", MARKUP])
         self.assertIs(browser.evaluate("'ran' in window"), False)
 
+    def test_a_numeric_key_gives_a_series_for_each_group(self):
+        grouped = select("?id (SUM(?v) AS ?sum)", where="?s :id ?id ; :v ?v", tail="GROUP BY ?id")
+        service = self.serve_stream(query=grouped)
+        service.post((1, ":a :id 1 ; :v 10 . :b :id 2 ; :v 20"), (1000, ":a :v 1"))
+        self.browser.open(service.url)
+        self.browser.wait_for_texts(".legend li", ["1 10", "2 20"])
+
     def test_a_query_is_paused_replaced_and_deleted(self):
-        browser, service = self.browser, self.serve_stream()
+        browser, service = self.browser, self.serve()
+        service.ask("PUT", "/streams/s")
+        service.ask("PUT", "/queries/q?entailment=rdfs", select())
         browser.open(service.url)
         for state in ("paused", "running"):
             browser.activate("[data-part=pause]")
@@ -111,6 +120,7 @@ class ConsoleTest(ServiceTest):
         browser.press("Enter", control=True)
         browser.wait_for_texts("h1", ["q"])
         self.assertEqual(service.get("/queries/q")["columns"], ["s"])
+        self.assertEqual(service.get("/queries/q")["options"], {"entailment": "rdfs"})
 
         browser.activate("[data-part=remove]")
         browser.wait_for_texts("h1", ["Nothing is running yet"])

@@ -155,6 +155,34 @@ class Streams(ServiceTest):
         service.post((0, ":a :v 1"), (60000, ":a :v 1"))
         self.assertIn("max-jump", service.refusal(400, "POST", "/streams/s?time=120001", ""))
         self.assertEqual(service.get("/streams/s")["events"], 2)
+        service.advance(120000)
+        service.ask("POST", "/streams/s?time=120001", "", expect=204)
+
+    def test_a_graph_posted_with_a_time_keeps_its_name(self):
+        service = self.serve_stream(query=select("?g", where="GRAPH ?g { ?s :v ?v }"))
+        service.ask("POST", "/streams/s?time=1", PREFIXES + ":e1 { :a :v 1 }", TRIG, 204)
+        service.advance("end")
+        self.assertEqual(column(service.reports("q")[0], "g"), [f"{EX}e1"])
+
+    def test_plain_triples_are_one_event_whatever_their_type(self):
+        service = self.serve()
+        service.ask("PUT", "/streams/s?interval=1s")
+        for headers in TURTLE, TRIG, {"Content-Type": "text/plain"}:
+            service.ask("POST", "/streams/s", PREFIXES + ":a :v 1 . :b :v 2 .", headers, 204)
+        self.assertEqual(service.get("/streams/s")["events"], 3)
+        for body in PREFIXES + ":g { :a :v 1 } :h { :b :v 2 }", "a,b\n1,2\n3,4\n":
+            service.ask("POST", "/streams/s", body, {"Content-Type": "text/plain"}, 204)
+        self.assertEqual(service.get("/streams/s")["events"], 7)
+
+    def test_a_body_with_no_time_is_told_of_the_parameter(self):
+        service = self.serve_stream()
+        detail = service.refusal(400, "POST", "/streams/s", PREFIXES + ":a :v 1 .", TURTLE)
+        self.assertIn("?time=T", detail)
+
+    def test_an_event_stream_that_is_declined_is_not_opened(self):
+        service = self.serve_stream()
+        declined = {"Accept": "text/event-stream;q=0, application/json"}
+        service.ask("HEAD", "/queries/q/results", headers=declined, expect=204)
 
     def test_an_interval_runs_on_across_posts(self):
         service = self.serve()

@@ -27,8 +27,8 @@ export async function request(method, path, { headers, ...options } = {}) {
 
 export const get = async path => (await request("GET", path)).json();
 
-export const putQuery = (name, text, parameters = "") =>
-  request("PUT", pathOf("queries", name) + parameters, {
+export const putQuery = (name, text, parameters = {}) =>
+  request("PUT", `${pathOf("queries", name)}?${new URLSearchParams(parameters)}`, {
     body: text,
     headers: { "Content-Type": "text/plain; charset=utf-8" },
   });

@@ -52,14 +52,16 @@ function moveCaret(textarea, { line, column }) {
   textarea.setSelectionRange(offset, offset);
 }
 
+const tryQuery = (name, text, options) => putQuery(name, text, { ...options, "dry-run": "true" });
+
 // A query's text cannot change, so it is deleted and registered anew, once the new text is good.
 async function replaceQuery(query, text) {
-  await putQuery(query.name, text, "?dry-run");
+  await tryQuery(query.name, text, query.options);
   await request("DELETE", pathOf("queries", query.name));
   try {
-    await putQuery(query.name, text);
+    await putQuery(query.name, text, query.options);
   } catch (error) {
-    await putQuery(query.name, query.text);
+    await putQuery(query.name, query.text, query.options);
     throw error;
   }
 }
@@ -67,6 +69,7 @@ async function replaceQuery(query, text) {
 // `query` is the one to edit, or undefined for a new one.
 export function editorView(page, query) {
   const parts = showTemplate("editor-view");
+  const options = query ? query.options : {};
   const replaces = () => query && query.name === parts.name.value;
 
   function showFault(fault = {}) {
@@ -79,7 +82,7 @@ export function editorView(page, query) {
     const text = parts.text.value;
     if (!text.trim()) return;
     const name = parts.name.validity.valid ? parts.name.value : "draft";
-    const fault = await putQuery(name, text, "?dry-run").then(() => ({}), error => error);
+    const fault = await tryQuery(name, text, options).then(() => ({}), error => error);
     if (text === parts.text.value && fault.status === 400) showFault(fault);
   }
 
@@ -97,7 +100,7 @@ export function editorView(page, query) {
     event.preventDefault();
     const [name, text] = [parts.name.value, parts.text.value];
     try {
-      if (!replaces()) await putQuery(name, text);
+      if (!replaces()) await putQuery(name, text, options);
       else if (text !== query.text) await replaceQuery(query, text);
       await page.goTo(pathOf("queries", name));
     } catch (error) {

@@ -115,10 +115,21 @@ export function showTable(table, reports, prefixes, emptyText) {
     element("tbody", "", ...rows));
 }
 
-// A series for each numeric column and each combination of the terms in the other columns.
-function numericSeries(reports, prefixes) {
-  const numeric = reports[0].columns.map((name, index) => ({ name, index })).filter(({ index }) =>
+// Where all columns are numbers, the first is a key if it tells a report's several rows apart.
+function valueColumns(reports) {
+  const { columns } = reports[0];
+  const numeric = columns.map((name, index) => ({ name, index })).filter(({ index }) =>
     reports.some(report => report.rows.some(row => numberOf(row[index]) !== undefined)));
+  const keysOf = ({ rows }) => new Set(rows.map(row => numberOf(row[0])).filter(Number.isInteger));
+  const hasKey = numeric.length > 1 && numeric.length === columns.length &&
+    reports.some(({ rows }) => rows.length > 1) &&
+    reports.every(report => keysOf(report).size === report.rows.length);
+  return numeric.slice(hasKey ? 1 : 0);
+}
+
+// A series for each column of values and each combination of the terms in the other columns.
+function numericSeries(reports, prefixes) {
+  const numeric = valueColumns(reports);
   const series = new Map();
   reports.forEach((report, step) => report.rows.forEach(row => {
     const group = row.filter((term, at) => term && !numeric.some(({ index }) => index === at))

@@ -77,8 +77,10 @@ void follow_results(Connection *connection, Exchange *exchange)
     Card *card = board_require(connection->front, exchange);
     if (!card)
         return;
+    static const char *const offers[] = {TYPE_EVENTS, "application/json", NULL};
     if (!websocket_is_asked_for(exchange) &&
-        !exchange_header_has(exchange, "accept", TYPE_EVENTS)) {
+        !(exchange_header_has(exchange, "accept", TYPE_EVENTS) &&
+          string_is(exchange_best_type(exchange, offers), TYPE_EVENTS))) {
         latest_answer(exchange, card);
         return;
     }

@@ -269,6 +269,25 @@ bool exchange_refuse(Exchange *exchange, int status, const char *format, ...)
     return false;
 }
 
+/* The library's messages name the command's options. */
+static const char *remedy_over_http(const char *message)
+{
+    static const char parameter[] =
+        "; here, an --option is a parameter of the PUT that makes the stream or query";
+    static const char *const remedies[][2] = {
+        {" --interval", "; here, an --option is a parameter of the stream's PUT, and ?time=T on a "
+                        "POST gives the whole body a time"},
+        {" --data ", "; here, that is PUT /data?graph=IRI"},
+        {" --time-", parameter},
+        {" --columns", parameter},
+        {" --input-format", parameter},
+        {" --r2r", parameter}};
+    for (size_t i = 0; i < COUNT_OF(remedies); i++)
+        if (strstr(message, remedies[i][0]))
+            return remedies[i][1];
+    return "";
+}
+
 bool exchange_refuse_for(Exchange *exchange, WeirStatus status, const char *message)
 {
     int code = 400;
@@ -276,7 +295,8 @@ bool exchange_refuse_for(Exchange *exchange, WeirStatus status, const char *mess
         code = 409;
     else if (status == WEIR_NO_MEMORY || status == WEIR_CANCELLED)
         code = 503;
-    return exchange_refuse(exchange, code, "%s", *message ? message : weir_status_text(status));
+    return exchange_refuse(exchange, code, "%s%s", *message ? message : weir_status_text(status),
+                           remedy_over_http(message));
 }
 
 const char *status_title(int status)

@@ -194,6 +194,19 @@ static bool read_if_tidy(Batch *batch, const Reading *reading, const Bytes *text
     return good;
 }
 
+static bool read_if_turtle(Batch *batch, const Reading *reading, const Bytes *text)
+{
+    if (!reading->turtle_is_message)
+        return false;
+    WeirReader *reader = reader_into(batch);
+    bool good = !set_options(reader, &reading->options) &&
+                weir_reader_set(reader, "input-format", "turtle") == WEIR_OK &&
+                weir_reader_set(reader, "events", "message") == WEIR_OK &&
+                read_all(reader, "stream", reading->base, text) == WEIR_OK;
+    weir_reader_free(reader);
+    return good;
+}
+
 static bool read_whole(Batch *batch, Exchange *exchange, const Reading *reading, const Bytes *text)
 {
     WeirReader *reader = reader_into(batch);
@@ -219,7 +232,8 @@ bool batch_read(Batch *batch, Exchange *exchange, const Reading *reading)
     Bytes unzipped = {0};
     const Bytes *text = is_gzip(&exchange->body) ? &unzipped : &exchange->body;
     bool good = (text != &unzipped || unzip(exchange, &unzipped, reading->max_body)) &&
-                (read_if_tidy(batch, reading, text) || read_whole(batch, exchange, reading, text));
+                (read_if_tidy(batch, reading, text) || read_if_turtle(batch, reading, text) ||
+                 read_whole(batch, exchange, reading, text));
     if (good && batch->is_one_event && !batch->events.count)
         weir_graph_clear(next_piece(&batch->events)->graph);
     bytes_free(&unzipped);

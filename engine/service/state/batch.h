@@ -31,6 +31,7 @@ typedef struct {
     const char *base;
     size_t max_body;
     bool is_one_event;
+    bool turtle_is_message; /* a body that proves to have no graphs is read as a message */
 } Reading;
 
 /* False once it has refused the exchange. */

@@ -80,9 +80,10 @@ static bool check_time(const State *state, Exchange *exchange, WeirTime time, ui
 }
 
 /* The request's options come over its content type, and that over the stream's options. */
-static void choose_options(Fields *options, const ServedStream *stream, const Exchange *exchange,
+static void choose_options(Reading *reading, const ServedStream *stream, const Exchange *exchange,
                            const char *format)
 {
+    Fields *options = &reading->options;
     bool has_time = exchange_parameter(exchange, "time");
     bool is_untimed = has_time || stream->arrival_time || stream->interval_ms;
     char scope[48];
@@ -96,11 +97,14 @@ static void choose_options(Fields *options, const ServedStream *stream, const Ex
 
     /* With no times and no graphs, nothing in a body divides it into events. */
     format = fields_get(options, "input-format");
+    bool is_undivided = is_untimed && !has_time && !fields_get(options, "events");
     if (has_time)
         fields_set(options, "events", "file");
-    else if (is_untimed && !fields_get(options, "events") &&
-             (string_is(format, "turtle") || string_is(format, "ntriples")))
+    else if (is_undivided && (string_is(format, "turtle") || string_is(format, "ntriples")))
         fields_set(options, "events", "message");
+    else
+        reading->turtle_is_message =
+            is_undivided && (!format || string_is(format, "trig") || string_is(format, "nquads"));
 }
 
 static bool read_events(State *state, const ServedStream *stream, Exchange *exchange)
@@ -112,7 +116,7 @@ static bool read_events(State *state, const ServedStream *stream, Exchange *exch
     Reading reading = {.base = weir_stream_iri(stream->twin ? stream->twin : stream->main),
                        .max_body = state_max_body(state),
                        .is_one_event = exchange_parameter(exchange, "time")};
-    choose_options(&reading.options, stream, exchange, format);
+    choose_options(&reading, stream, exchange, format);
     bool good = batch_read(&state->batch, exchange, &reading);
     fields_free(&reading.options);
     return good;
@@ -128,7 +132,7 @@ static WeirTime time_by_interval(const ServedStream *stream, uint64_t index)
 static bool settle_times(State *state, const ServedStream *stream, Exchange *exchange)
 {
     const char *given = exchange_parameter(exchange, "time");
-    WeirTime newest = stream->newest;
+    WeirTime newest = GREATER(stream->newest, weir_stream_progress(stream->main));
     for (size_t i = 0; i < state->batch.events.count; i++) {
         Piece *event = &state->batch.events.pool.items[i];
         if (given && !read_time(exchange, given, &event->time))
@@ -140,10 +144,11 @@ static bool settle_times(State *state, const ServedStream *stream, Exchange *exc
         uint64_t line = given ? 0 : event->line;
         if (!check_time(state, exchange, event->time, line))
             return false;
-        if (stream->max_jump_ms && newest != WEIR_TIME_START &&
+        if (stream->max_jump_ms && (given || !stream->arrival_time) && newest != WEIR_TIME_START &&
             event->time - newest > stream->max_jump_ms)
             return refuse_time(exchange, event->time, line,
-                               "further ahead of its stream than max-jump allows");
+                               "further ahead of its stream than max-jump allows: if it is right, "
+                               "POST to the stream's /progress first");
         newest = GREATER(newest, event->time);
     }
     return true;

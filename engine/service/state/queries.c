@@ -261,7 +261,7 @@ bool queries_register(State *state, Exchange *exchange)
     if (!handle || !start(state, exchange, handle))
         return false;
     query = queries_add(state, exchange->name, exchange->target, ++state->last_serial);
-    query->about = query_about(state, handle, query->name, &exchange->body);
+    query->about = query_about(state, handle, exchange);
     attach_started(query, handle);
     answer_with_query(exchange, 201, query);
     return true;

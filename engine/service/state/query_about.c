@@ -41,8 +41,10 @@ static void put_warnings(json_object *about, const State *state, const WeirQuery
     }
 }
 
-json_object *query_about(const State *state, WeirQuery *handle, const char *name, const Bytes *text)
+json_object *query_about(const State *state, WeirQuery *handle, const Exchange *put)
 {
+    const char *name = put->name;
+    const Bytes *text = &put->body;
     static const char *const forms[] = {"rows", "answer", "graph"};
     static const char *const operators[] = {"RSTREAM", "ISTREAM", "DSTREAM"};
     json_object *about = allocated(json_object_new_object());
@@ -65,6 +67,10 @@ json_object *query_about(const State *state, WeirQuery *handle, const char *name
     const char *iri = NULL;
     for (size_t i = 0; (prefix = weir_query_prefix(handle, i, &iri)); i++)
         put_string(prefixes, prefix, iri);
+    json_object *options = put_object(about, "options");
+    for (size_t i = 0; i < put->parameters.count; i++)
+        if (!string_is(put->parameters.items[i].name, "dry-run"))
+            put_string(options, put->parameters.items[i].name, put->parameters.items[i].value);
     put_warnings(about, state, handle);
     put_windows(about, handle);
     return about;

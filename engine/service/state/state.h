@@ -183,8 +183,7 @@ void served_query_free(ServedQuery *query);
 
 /* query_about.c */
 
-json_object *query_about(const State *state, WeirQuery *handle, const char *name,
-                         const Bytes *text);
+json_object *query_about(const State *state, WeirQuery *handle, const Exchange *put);
 Bytes served_query_text(const ServedQuery *query);
 Facts served_query_counts(const ServedQuery *query);
 Facts served_query_facts(ServedQuery *query);

@@ -165,6 +165,19 @@ static WeirStatus show(Events *events, const Draft *draft, Span triples, size_t 
     return WEIR_OK;
 }
 
+/* The name of the one named graph among the pieces; else none. */
+static StoredTerm sole_graph(const Draft *draft, Span pieces)
+{
+    StoredTerm name = {0};
+    for (size_t i = pieces.first; i < pieces.end; i++) {
+        const Piece *piece = &draft->pieces.items[i];
+        if (piece->is_named && name.kind && !draft_same(draft, name, piece->key))
+            return (StoredTerm){0};
+        name = piece->is_named ? piece->key : name;
+    }
+    return name;
+}
+
 WeirStatus events_send(Events *events, const Draft *draft, Span pieces, StoredTerm name,
                        Timing *timing)
 {
@@ -186,7 +199,7 @@ WeirStatus events_send(Events *events, const Draft *draft, Span pieces, StoredTe
     TRY(show(events, draft, draft_triples_of(draft, pieces),
              timing->is_omitted ? timing->triple : SIZE_MAX, &view));
     view.text.length = draft->pieces.items[pieces.end - 1].text_end;
-    view.name = name;
+    view.name = events->framing == FRAMING_FILE ? sole_graph(draft, pieces) : name;
     return reading_event(
         reading, &view, timing->time, draft->pieces.items[pieces.first].at.line,
         (EventSource){is_rest ? NULL : write_leaving, &(Leaving){events, draft, pieces}});
