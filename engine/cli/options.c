@@ -227,6 +227,7 @@ void options_free(Options *options)
 {
     strings_free(&options->queries);
     strings_free(&options->streams);
+    strings_free(&options->time_properties);
     strings_free(&options->data);
     strings_free(&options->named);
     strings_free(&options->outputs);
