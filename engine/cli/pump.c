@@ -33,8 +33,10 @@ static void end_lane(Run *run, Lane *lane)
     lane->has_ended = true;
     lane->head = NULL;
     channel_close(&lane->source.channel);
-    if (is_interrupted() && run->options->at_end == UNSET)
-        weir_engine_set_at_end(run->job->engine, WEIR_AT_END_ONCE);
+    if (is_interrupted() && run->options->at_end == UNSET) {
+        run->at_end = WEIR_AT_END_ONCE;
+        weir_engine_set_at_end(run->job->engine, run->at_end);
+    }
     if (--lane->inflow->open_lanes)
         progress_settle(run, lane->inflow);
     else

@@ -56,8 +56,8 @@ static ExitStatus start(Run *run)
     weir_engine_set_watch(job->engine, is_still_wanted, run);
     /* Draining would leave a table with what the last, almost empty window held. */
     WeirAtEnd usual = run->outputs.has_database ? WEIR_AT_END_ONCE : WEIR_AT_END_DRAIN;
-    weir_engine_set_at_end(job->engine,
-                           options->at_end == UNSET ? usual : (WeirAtEnd)options->at_end);
+    run->at_end = options->at_end == UNSET ? usual : (WeirAtEnd)options->at_end;
+    weir_engine_set_at_end(job->engine, run->at_end);
     if (!interrupt_install())
         return fail("cannot catch signals: %s", strerror(errno));
     return inputs_start(&run->inputs);

@@ -15,7 +15,8 @@ typedef struct {
 
     uint64_t event_count; /* put on a stream */
     size_t failed_queries;
-    bool failed; /* the run cannot go on, and a message has said why */
+    bool failed;      /* the run cannot go on, and a message has said why */
+    WeirAtEnd at_end; /* as the engine has it */
     bool was_interrupted;
     bool has_told_of_wait;
 

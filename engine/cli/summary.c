@@ -1,7 +1,6 @@
 /* What a run says about itself on standard error, besides its faults. */
 #include "run.h"
 
-#include "interrupt.h"
 #include "paths.h"
 
 #include <inttypes.h>
@@ -75,9 +74,7 @@ void summary_give_hints(const Run *run)
     for (size_t i = 0; i < run->job->query_count; i++)
         if (!run->outputs.routes[i].row_count)
             explained = hint_at_pattern(&run->job->queries[i]) || explained;
-    bool is_drained = run->options->at_end == UNSET
-                          ? !run->outputs.has_database && !is_interrupted()
-                          : run->options->at_end == WEIR_AT_END_DRAIN;
+    bool is_drained = run->at_end == WEIR_AT_END_DRAIN;
     if (!explained)
         say("hint: no rows came of %" PRIu64 " event%s: check the query's filters and joins, and "
             "that its windows suit the events' times%s",

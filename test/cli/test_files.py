@@ -105,6 +105,13 @@ class Streams(Case):
         self.assertEqual(self.reports("q.rq --stream a.nq --at-end once"), drained[:2])
         self.assertEqual(self.reports("q.rq --stream a.nq --at-end stop"), drained[:1])
 
+    def test_a_run_that_did_not_drain_says_so_in_its_hint(self):
+        self.write("q.rq", query("SELECT ?v").replace("?v } }", "?v FILTER (?v > 9) } }"))
+        drained = self.weir("run q.rq --stream a.nq", 0, "no rows came")
+        self.assertNotIn("--at-end", drained.stderr)
+        for option in "--at-end stop", "--output out.db":
+            self.weir(f"run q.rq --stream a.nq {option}", 0, "--at-end drain would")
+
     def test_no_rows_get_a_hint(self):
         self.write("none.nq", "")
         self.write("typo.rq", query("SELECT ?v").replace(":value", ":valeu"))
