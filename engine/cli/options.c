@@ -58,6 +58,11 @@ static ExitStatus set_duration(const Option *option, const char *text, int64_t *
     return why ? misuse("%s %s: %s", option->name, text, why) : EXIT_OK;
 }
 
+static Strings *list_of(Options *options, const Option *option)
+{
+    return (Strings *)(void *)((char *)options + option->offset);
+}
+
 static ExitStatus set_value(Options *options, const Option *option, const char *text)
 {
     void *field = (char *)options + option->offset;
@@ -156,7 +161,7 @@ static ExitStatus take_option(Options *options, const Option *option, char ***wo
            find_word(DATA_EXTENSIONS, path_extension((*words)[1])) >= 0) {
         const char *next = *++*words;
         strings_add(
-            (Strings *)(void *)((char *)options + option->offset),
+            list_of(options, option),
             text_format("%.*s%s", binding_file(next) == next ? iri_length : 0, value, next));
     }
     return EXIT_OK;
@@ -226,9 +231,7 @@ ExitStatus options_parse(Options *options, CommandSet command, const char *name,
 void options_free(Options *options)
 {
     strings_free(&options->queries);
-    strings_free(&options->streams);
-    strings_free(&options->time_properties);
-    strings_free(&options->data);
-    strings_free(&options->named);
-    strings_free(&options->outputs);
+    for (const Option *option = option_table; option->name; option++)
+        if (option->kind == LIST || option->kind == INPUT_LIST)
+            strings_free(list_of(options, option));
 }
