@@ -119,8 +119,7 @@ static Position position_of(const Draft *draft, const Piece *piece, Text value)
 static WeirStatus reject_untimed(Events *events, Position at)
 {
     Buffer property = {0};
-    buffer_puts(&property, events->property.step_count ? " under " : "");
-    time_property_show(&property, events->reading, &events->property);
+    time_property_show_under(&property, events->reading, &events->property);
     WeirStatus status =
         property.failed ? WEIR_NO_MEMORY
                         : reading_reject(events->reading, at,

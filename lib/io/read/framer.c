@@ -302,8 +302,7 @@ static WeirStatus note_static_data(Events *events)
 {
     Buffer *property = &events->reading->text;
     buffer_clear(property);
-    buffer_puts(property, events->property.step_count ? " under " : "");
-    time_property_show(property, events->reading, &events->property);
+    time_property_show_under(property, events->reading, &events->property);
     reading_note(events->reading,
                  "%" PRIu64 " %s no time%.*s, and taken as static data; if those are events, see "
                  "--time-property",

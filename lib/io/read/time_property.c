@@ -109,6 +109,12 @@ void time_property_show(Buffer *out, const Reading *reading, const TimeProperty 
     }
 }
 
+void time_property_show_under(Buffer *out, const Reading *reading, const TimeProperty *property)
+{
+    buffer_puts(out, property->step_count ? " under " : "");
+    time_property_show(out, reading, property);
+}
+
 /* Stamps. */
 
 /* The stamps of one step, by node. */

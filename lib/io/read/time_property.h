@@ -36,6 +36,9 @@ WeirStatus time_property_parse(TimeProperty *property, Reading *reading,
 void time_property_show_iri(Buffer *out, const Reading *reading, Text iri);
 void time_property_show(Buffer *out, const Reading *reading, const TimeProperty *property);
 
+/* " under " and the property; nothing if none is chosen. */
+void time_property_show_under(Buffer *out, const Reading *reading, const TimeProperty *property);
+
 /* Fills `stamps` from a run of triples. O(triples) for each step. */
 WeirStatus time_property_find(const TimeProperty *property, const Draft *draft, Span triples,
                               Stamps *stamps);
